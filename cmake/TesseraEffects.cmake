@@ -1,0 +1,1 @@
+# Compiles GLSL effects at build time.

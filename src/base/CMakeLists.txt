@@ -1,0 +1,1 @@
+tessera_module(base HOT SOURCES color.cpp formats.cpp math.cpp)

@@ -1,0 +1,1 @@
+tessera_module(frame HOT SOURCES sprite_lowering.cpp)

@@ -1,0 +1,4 @@
+add_subdirectory(pixels)
+add_subdirectory(sprites)
+
+tessera_module(software HOT SOURCES worker_pool.cpp)

@@ -1,0 +1,33 @@
+// The software renderer's objects, as its passes find them.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "frame/resource_table.hpp"
+#include "shader/cpu_kernel.hpp"
+
+namespace tessera::software {
+
+class Texture;
+
+struct Buffer {
+    std::vector<std::byte> bytes;
+};
+
+/// One variant of a program, ready to run.
+struct Program {
+    std::shared_ptr<const shader::Program> source;
+    std::uint32_t variant = 0;
+    std::unique_ptr<shader::CpuKernel> vertex, fragment, compute;
+};
+
+struct Resources {
+    /// Colour textures, and the sampled copies of depth textures.
+    frame::ResourceTable<frame::TextureId, Texture> textures;
+    frame::ResourceTable<frame::BufferId, Buffer> buffers;
+    frame::ResourceTable<frame::ProgramId, Program> programs;
+};
+
+}  // namespace tessera::software

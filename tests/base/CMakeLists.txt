@@ -1,0 +1,1 @@
+tessera_test(base SOURCES values_test.cpp)

@@ -1,0 +1,6 @@
+if(TESSERA_BUILD_TOOLS)
+  add_subdirectory(cli)
+endif()
+if(TESSERA_BUILD_TESTS)
+  add_subdirectory(oracle)
+endif()
