@@ -1,0 +1,4 @@
+#version 450
+#extension GL_GOOGLE_include_directive : require
+#include "skinned.glsl"
+#include "lit_fragment.glsl"
