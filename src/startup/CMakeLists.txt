@@ -1,0 +1,7 @@
+tessera_module(startup SOURCES output.cpp parameters.cpp renderers.cpp)
+foreach(renderer VULKAN OPENGL SDL)
+  if(TESSERA_WITH_${renderer})
+    set_property(SOURCE renderers.cpp APPEND PROPERTY COMPILE_DEFINITIONS TESSERA_WITH_${renderer})
+  endif()
+endforeach()
+set_source_files_properties(renderers.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)

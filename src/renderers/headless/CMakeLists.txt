@@ -1,0 +1,1 @@
+tessera_module(headless SOURCES headless_renderer.cpp)

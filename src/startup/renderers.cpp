@@ -1,0 +1,33 @@
+#include "renderers/renderers.hpp"
+
+#include "startup/output.hpp"
+
+namespace tessera {
+
+[[gnu::weak]] std::unique_ptr<frame::Renderer> CreateSoftwareRenderer(const frame::RendererOptions& options);
+
+std::vector<startup::RendererEntry> startup::BuiltInRenderers() {
+    using enum platform::WindowApi;
+    return {
+#ifdef TESSERA_WITH_VULKAN
+        {.name = "vulkan", .create = CreateVulkanRenderer, .api = Vulkan, .hasDriver = true, .automatic = true},
+#endif
+#ifdef TESSERA_WITH_OPENGL
+        {.name = "opengl", .create = CreateOpenGlRenderer, .api = OpenGl, .hasDriver = true, .automatic = true},
+        {.name = "opengles", .create = CreateOpenGlEsRenderer, .api = OpenGlEs, .hasDriver = true, .automatic = true},
+#endif
+        {.name = "software", .create = CreateSoftwareRenderer, .automatic = true},
+#ifdef TESSERA_WITH_SDL
+        {.name = "sdl", .create = CreateSdlRenderer, .api = SdlRenderer, .hasDriver = true},
+#endif
+        {.name = "headless", .create = CreateHeadlessRenderer},
+    };
+}
+
+std::vector<std::string> RendererNames() {
+    std::vector<std::string> names;
+    for (const auto& entry : startup::BuiltInRenderers()) names.push_back(entry.name);
+    return names;
+}
+
+}  // namespace tessera
