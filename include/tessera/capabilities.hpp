@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "tessera/formats.hpp"
@@ -74,6 +75,8 @@ enum class Feature {
     ExactOcclusionCounts,
     /// Blend states other than the four presets and plain addition.
     CustomBlending,
+    /// The factors BlendFactor, InverseBlendFactor and SourceAlphaSaturation, and the functions Min and Max.
+    ExtendedBlending,
     ColorWriteMasks,
     /// Write masks that differ between targets.
     IndependentWriteMasks,
@@ -155,7 +158,7 @@ struct FormatSupport {
 };
 
 /// The detailed answers. The device refuses calls from this same data.
-struct CapabilityProfile {
+struct TESSERA_API CapabilityProfile {
     std::array<FeatureAnswer, kFeatureCount> features{};
     /// Empty where the limit is not known.
     std::array<std::optional<std::int64_t>, kLimitCount> limits{};
@@ -169,6 +172,12 @@ struct CapabilityProfile {
     /// 0 where the limit is not known.
     std::int64_t Get(Limit limit) const { return limits[int(limit)].value_or(0); }
     const FormatSupport& Get(SurfaceFormat format) const { return formats[int(format)]; }
+
+    bool Supports(Capability capability) const;
+
+    /// Every answer, as a table for people or as a JSON object.
+    std::string ToText() const;
+    std::string ToJson() const;
 
     /// A yes with a note is a restriction.
     void Set(Feature feature, bool yes, std::string note = {}) {
@@ -192,5 +201,16 @@ struct DriverInfo {
     std::string name{}, version{};
     DriverKind kind = DriverKind::BuiltIn;
 };
+
+// The enumerator's name. Each throws ArgumentError for a value outside its enum.
+TESSERA_API std::string_view Name(Capability capability);
+TESSERA_API std::string_view Name(Feature feature);
+TESSERA_API std::string_view Name(Support support);
+TESSERA_API std::string_view Name(Limit limit);
+TESSERA_API std::string_view Name(FormatUsage usage);
+TESSERA_API std::string_view Name(DriverKind kind);
+
+/// What a yes promises, as a question.
+TESSERA_API std::string_view Question(Capability capability);
 
 }  // namespace tessera

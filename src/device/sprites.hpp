@@ -1,0 +1,60 @@
+// How SpriteBatch hands its quads to the device. Every call validates, and changes nothing if it throws.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "device/resources.hpp"
+#include "frame/frame.hpp"
+
+namespace tessera::device {
+
+/// The textures of a batch, which it keeps alive. Finding one takes constant time however many there are.
+class SpriteTextures {
+public:
+    /// The value for SpriteQuad::texture. Throws if the texture is disposed, or not of `owner`'s device.
+    std::uint32_t IndexOf(const GraphicsResource& owner, const Texture2D& texture) {
+        const auto* state = static_cast<const TextureState*>(Access::Peek(texture));
+        if (state && state->core && state->spriteIndex < items_.size() && items_[state->spriteIndex].get() == state)
+            return state->spriteIndex;
+        return Add(owner, texture);
+    }
+
+    std::span<const std::shared_ptr<TextureState>> Items() const { return items_; }
+    void Clear() { items_.clear(); }
+
+private:
+    std::uint32_t Add(const GraphicsResource& owner, const Texture2D& texture);
+
+    std::vector<std::shared_ptr<TextureState>> items_;
+};
+
+/// Sets the four states (the sampler is slot 0's) and applies the stock sprite program, all or nothing. `variant` is of
+/// shader::SpriteVariant; with a `palette`, that goes in slot 1 and kSpritePalette is added.
+struct SpriteSetup {
+    BlendState blend{};
+    SamplerState sampler{};
+    DepthStencilState depthStencil{};
+    RasterizerState rasterizer{};
+    std::uint32_t variant = 0;
+    const Texture2D* palette = nullptr;
+};
+void ApplySpriteSetup(const GraphicsResource& owner, const SpriteSetup& setup);
+/// Throws what ApplySpriteSetup would, and changes nothing: for Begin in the deferred modes.
+void CheckSpriteSetup(const GraphicsResource& owner, const SpriteSetup& setup);
+
+/// Draws with the device's states and the program last applied, and leaves the last quad's texture in slot 0.
+///
+/// `transform` is the batch's; it may have perspective. A program with a vertex shader of its own gets the corners
+/// untransformed, as VertexPositionColorTexture, as in XNA.
+void DrawSprites(const GraphicsResource& owner, std::span<const frame::SpriteQuad> quads,
+                 const SpriteTextures& textures, const Matrix& transform);
+
+/// The same, but may take the vector's memory in exchange for other memory, which spares a copy. Unless it throws, it
+/// leaves `quads` empty.
+void DrawAndTakeSprites(const GraphicsResource& owner, std::vector<frame::SpriteQuad>& quads,
+                        const SpriteTextures& textures, const Matrix& transform);
+
+}  // namespace tessera::device

@@ -1,0 +1,14 @@
+// Narrowing what a renderer can do to what an XNA profile allows.
+#pragma once
+
+#include "tessera/capabilities.hpp"
+#include "tessera/device_options.hpp"
+
+namespace tessera::frame {
+
+/// What a device of this profile answers. It is never more than `renderer`, and Native changes nothing.
+CapabilityProfile Narrow(CapabilityProfile renderer, GraphicsProfile profile);
+
+std::string_view Name(GraphicsProfile profile);
+
+}  // namespace tessera::frame
