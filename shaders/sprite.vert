@@ -3,7 +3,7 @@
 #include "sprite.glsl"
 
 // Already in clip space.
-layout(location = 0) in vec3 position;
+layout(location = 0) in vec4 position;
 layout(location = 1) in vec4 color;
 layout(location = 2) in vec2 uv;
 layout(location = 3) in vec4 uvBounds;
@@ -13,7 +13,7 @@ layout(location = 1) out vec4 vColor;
 layout(location = 2) flat out vec4 vUvBounds;
 
 void main() {
-    gl_Position = vec4(position, 1.0);
+    gl_Position = position;
     vUv = uv;
     vColor = color;
     vUvBounds = uvBounds;
