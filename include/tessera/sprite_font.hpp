@@ -80,6 +80,9 @@ public:
 
 private:
     friend class SpriteBatch;
+
+    Face& LiveFace() const;
+
     std::shared_ptr<Face> face_;
 };
 

@@ -20,6 +20,7 @@
 #include "tessera/queries.hpp"
 #include "tessera/render_target.hpp"
 #include "tessera/resource.hpp"
+#include "tessera/sprite_batch.hpp"
 #include "tessera/sprite_font.hpp"
 #include "tessera/states.hpp"
 #include "tessera/stock_effects.hpp"

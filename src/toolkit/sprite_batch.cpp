@@ -1,0 +1,229 @@
+#include "tessera/sprite_batch.hpp"
+
+#include <utility>
+#include <vector>
+
+#include "base/fail.hpp"
+#include "base/trigonometry.hpp"
+#include "device/sprites.hpp"
+#include "shader/program.hpp"
+#include "tessera/graphics_device.hpp"
+#include "toolkit/font_face.hpp"
+#include "toolkit/sprite_sorter.hpp"
+
+namespace tessera {
+namespace {
+
+using frame::SpriteQuad;
+
+Vector2 CornerOf(const Rect& rect) { return {rect.x, rect.y}; }
+Vector2 SizeOf(const Rect& rect) { return {rect.width, rect.height}; }
+bool Has(SpriteEffects flips, SpriteEffects flip) { return (int(flips) & int(flip)) != 0; }
+
+void Flip(SpriteQuad& quad, SpriteEffects flips) {
+    if (Has(flips, SpriteEffects::FlipHorizontally)) std::swap(quad.sourceFrom.x, quad.sourceTo.x);
+    if (Has(flips, SpriteEffects::FlipVertically)) std::swap(quad.sourceFrom.y, quad.sourceTo.y);
+}
+
+/// Takes an upright quad whose origin is relative to `pivot`, and turns it about that.
+void Turn(SpriteQuad& quad, Vector2 pivot, SineCosine turn) {
+    const Vector2 right{turn.cosine, turn.sine}, down{-turn.sine, turn.cosine};
+    quad.origin = pivot + (quad.origin.x * right + quad.origin.y * down);
+    quad.xAxis = quad.xAxis.x * right;
+    quad.yAxis = quad.yAxis.y * down;
+}
+
+/// Lets a vector build a quad in place. One that was built on the stack and copied would stall on its own stores.
+struct QuadMaker {
+    Vector2 position, size, sourceFrom, sourceTo;
+    Color color;
+    std::uint32_t texture;
+
+    operator SpriteQuad() const {
+        return {position, {size.x, 0}, {0, size.y}, sourceFrom, sourceTo, 0, color, texture};
+    }
+};
+
+float PixelsPerTexel(float pixels, float texels) { return texels == 0 ? 0 : pixels / texels; }
+
+device::SpriteSetup SetupOf(const BatchOptions& options) {
+    // Rounding can put a pixel's centre on the very edge of its source, where a point filter would read a neighbour.
+    const FilterParts filter = PartsOf(options.sampler.filter);
+    const bool clamps = options.clampToSource || !(filter.minLinear || filter.magLinear);
+    return {options.blend,
+            options.sampler,
+            options.depthStencil,
+            options.rasterizer,
+            clamps ? shader::kSpriteClampToSource : 0U,
+            options.palette ? &*options.palette : nullptr};
+}
+
+}  // namespace
+
+struct SpriteBatch::State {
+    [[gnu::always_inline]] SpriteQuad& Add(const SpriteBatch& batch, const Texture2D& texture, Vector2 position,
+                                           Vector2 size, const Rect& source, Color color) {
+        const std::uint32_t index = textures.IndexOf(batch, texture);
+        const Vector2 from = CornerOf(source);
+        return quads.emplace_back(QuadMaker{position, size, from, from + SizeOf(source), color, index});
+    }
+
+    void DrawIfImmediate(const SpriteBatch& batch) {
+        if (options.sort == SpriteSortMode::Immediate) [[unlikely]]
+            DrawImmediately(batch);
+    }
+
+    /// As in XNA, sprites are stretched by any change in the viewport's size since Begin.
+    void DrawImmediately(const SpriteBatch& batch) {
+        DrawThenForget([&] {
+            const Vector2 stretch = SizeOf(batch.GetDevice().GetViewport().Bounds()) / viewportAtBegin;
+            DrawPasses(batch,
+                       stretch == Vector2{1} ? options.transform : CreateScale({stretch, 1}) * options.transform);
+        });
+    }
+
+    void DrawPasses(const SpriteBatch& batch, const Matrix& transform) {
+        if (quads.empty()) return;
+        const int passes = options.effect ? options.effect->PassCount() : 1;
+        for (int pass = 0; pass < passes; ++pass) {
+            if (options.effect) options.effect->Apply(pass);
+            if (pass + 1 < passes) device::DrawSprites(batch, quads, textures, transform);
+            else device::DrawAndTakeSprites(batch, quads, textures, transform);
+        }
+    }
+
+    template <class Draw>
+    void DrawThenForget(Draw draw) {
+        struct Forget {
+            State& state;
+            ~Forget() {
+                state.quads.clear();
+                state.textures.Clear();
+                if (!state.begun) state.options.palette.reset();
+            }
+        } const forget{*this};
+        draw();
+    }
+
+    bool begun = false;
+    std::vector<SpriteQuad> quads;
+    device::SpriteTextures textures;
+    BatchOptions options;
+    Vector2 viewportAtBegin{1};
+    SpriteSorter sorter;
+};
+
+SpriteBatch::SpriteBatch(GraphicsDevice& device)
+    : GraphicsResource(device, "SpriteBatch"), state_(std::make_shared<State>()) {}
+
+inline SpriteBatch::State& SpriteBatch::Begun(std::string_view call) {
+    device::Live(*this);
+    if (!state_->begun) [[unlikely]]
+        Fail<InvalidOperationError>("SpriteBatch::{} needs a Begin before it", call);
+    return *state_;
+}
+
+void SpriteBatch::Begin(const BatchOptions& options) {
+    const device::Core& core = *device::Live(*this).core;
+    if (state_->begun) Fail<InvalidOperationError>("SpriteBatch::Begin was called twice with no End between");
+    if (options.sort < SpriteSortMode::Deferred || options.sort > SpriteSortMode::FrontToBack)
+        Fail<ArgumentError>("{} is not a SpriteSortMode", int(options.sort));
+    if (options.effect) device::Live(*options.effect, core);
+
+    if (options.sort == SpriteSortMode::Immediate) {
+        device::ApplySpriteSetup(*this, SetupOf(options));
+        state_->viewportAtBegin = SizeOf(GetDevice().GetViewport().Bounds());
+    } else {
+        device::CheckSpriteSetup(*this, SetupOf(options));
+    }
+    state_->options = options;
+    state_->begun = true;
+}
+
+void SpriteBatch::Draw(const Texture2D& texture, const Sprite& sprite) {
+    State& state = Begun("Draw");
+    const Rect source = sprite.source ? *sprite.source : texture.Bounds();
+    const Vector2 texels = SizeOf(source), size = sprite.size ? *sprite.size : texels * sprite.scale;
+    Vector2 offset{0};
+    if (sprite.origin != Vector2{0}) {
+        const Vector2 scale =
+            sprite.size ? Vector2{PixelsPerTexel(size.x, texels.x), PixelsPerTexel(size.y, texels.y)} : sprite.scale;
+        offset = -sprite.origin * scale;
+    }
+    const bool turned = sprite.rotation != 0;
+    SpriteQuad& quad =
+        state.Add(*this, texture, turned ? offset : sprite.position + offset, size, source, sprite.color);
+    quad.depth = sprite.depth;
+    if (turned) Turn(quad, sprite.position, SinCos(sprite.rotation));
+    if (sprite.flip != SpriteEffects::None) Flip(quad, sprite.flip);
+    state.DrawIfImmediate(*this);
+}
+
+void SpriteBatch::Draw(const Texture2D& texture, Vector2 position, Color color) {
+    Draw(texture, position, texture.Bounds(), color);
+}
+
+void SpriteBatch::Draw(const Texture2D& texture, Vector2 position, const Rect& source, Color color) {
+    State& state = Begun("Draw");
+    state.Add(*this, texture, position, SizeOf(source), source, color);
+    state.DrawIfImmediate(*this);
+}
+
+void SpriteBatch::Draw(const Texture2D& texture, const Rect& destination, Color color) {
+    Draw(texture, destination, texture.Bounds(), color);
+}
+
+void SpriteBatch::Draw(const Texture2D& texture, const Rect& destination, const Rect& source, Color color) {
+    State& state = Begun("Draw");
+    state.Add(*this, texture, CornerOf(destination), SizeOf(destination), source, color);
+    state.DrawIfImmediate(*this);
+}
+
+void SpriteBatch::DrawString(const SpriteFont& font, std::string_view text, const TextPlacement& placement) {
+    State& state = Begun("DrawString");
+    SpriteFont::Face& face = font.LiveFace();
+    const bool mirrorsX = Has(placement.flip, SpriteEffects::FlipHorizontally),
+               mirrorsY = Has(placement.flip, SpriteEffects::FlipVertically);
+    const Vector2 box = mirrorsX || mirrorsY ? font.MeasureString(text) : Vector2{0};
+    const bool turned = placement.rotation != 0;
+    const SineCosine turn = turned ? SinCos(placement.rotation) : SineCosine{};
+
+    const std::size_t quadsBefore = state.quads.size();
+    try {
+        face.LayOut(text, [&](const Glyph& glyph, Vector2 at) {
+            if (glyph.source.IsEmpty()) return;
+            if (std::size_t(glyph.page) >= face.Pages().size())
+                Fail<InvalidOperationError>("this font has no texture, so it can measure text but not draw it");
+            const Vector2 size = SizeOf(glyph.source);
+            if (mirrorsX) at.x = box.x - at.x - size.x;
+            if (mirrorsY) at.y = box.y - at.y - size.y;
+            const Vector2 offset = (at - placement.origin) * placement.scale;
+            SpriteQuad& quad = state.Add(*this, face.Pages()[glyph.page], turned ? offset : placement.position + offset,
+                                         size * placement.scale, glyph.source, placement.color);
+            quad.depth = placement.depth;
+            if (turned) Turn(quad, placement.position, turn);
+            Flip(quad, placement.flip);
+        });
+    } catch (...) {
+        state.quads.resize(quadsBefore);
+        throw;
+    }
+    state.DrawIfImmediate(*this);
+}
+
+void SpriteBatch::DrawString(const SpriteFont& font, std::string_view text, Vector2 position, Color color) {
+    DrawString(font, text, {.position = position, .color = color});
+}
+
+void SpriteBatch::End() {
+    State& state = Begun("End");
+    state.begun = false;
+    state.DrawThenForget([&] {
+        if (state.options.sort == SpriteSortMode::Immediate) return;
+        device::ApplySpriteSetup(*this, SetupOf(state.options));
+        state.sorter.Sort(state.quads, state.options.sort);
+        state.DrawPasses(*this, state.options.transform);
+    });
+}
+
+}  // namespace tessera
