@@ -68,7 +68,7 @@ struct DeviceOptions {
     bool smooth = true;
 
     GraphicsProfile profile = GraphicsProfile::Native;
-    /// A renderer that cannot give HiDef may start with Reach, if none can. The report says so.
+    /// A renderer that cannot give the profile starts with Reach or, failing that, Native. The report says so.
     bool allowLowerProfile = false;
     /// A renderer that lacks any of these is passed over.
     std::vector<Capability> required{};

@@ -104,6 +104,7 @@ inline constexpr int kMaxGamePads = 4;
 
 /// One thing that happened, for code that needs them in order, such as a user interface.
 struct InputEvent {
+    /// Resize also comes when the window needs its picture again.
     enum class Kind { Key, Text, MouseMove, MouseButton, MouseWheel, MouseLeave, Touch, Focus, Resize, Close };
 
     Kind kind = Kind::Key;

@@ -29,6 +29,8 @@ void* SdlSymbol(const char* name) {
     return symbol;
 }
 
+void SdlFree::operator()(void* memory) const { TESSERA_SDL(free)(memory); }
+
 void CheckSdl(bool succeeded, std::string_view what) {
     if (!succeeded) Fail<Error>("{} failed: {}", what, TESSERA_SDL(GetError)());
 }

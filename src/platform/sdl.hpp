@@ -3,6 +3,7 @@
 
 #include <SDL3/SDL.h>
 
+#include <memory>
 #include <string_view>
 
 namespace tessera::platform {
@@ -12,6 +13,13 @@ void* SdlSymbol(const char* name);
 
 /// Throws an Error that gives SDL's reason why `what` failed, unless `succeeded`.
 void CheckSdl(bool succeeded, std::string_view what);
+
+struct SdlFree {
+    void operator()(void* memory) const;
+};
+/// Memory that SDL allocated for its caller.
+template <class T>
+using SdlMemory = std::unique_ptr<T, SdlFree>;
 
 template <class Function, std::size_t Length>
 struct SdlName {

@@ -6,13 +6,16 @@
 #include <span>
 #include <vector>
 
+#include "platform/input_collector.hpp"
+#include "platform/presentation_transform.hpp"
+#include "tessera/adapter.hpp"
 #include "tessera/pixel_buffer.hpp"
 #include "tessera/window.hpp"
 
 namespace tessera::platform {
 
 /// What will draw in a window. It is fixed when the window is made.
-enum class WindowApi { Pixels, Vulkan, OpenGl, OpenGlEs, SdlRenderer };
+enum class WindowApi { None, Pixels, Vulkan, OpenGl, OpenGlEs, SdlRenderer };
 
 struct GlVersion {
     /// OpenGL ES, not desktop core.
@@ -40,13 +43,24 @@ public:
 /// A failure throws an Error with the system's reason.
 class Window : public tessera::Window {
 public:
+    const InputState& PollInput(std::chrono::milliseconds wait = {}) final;
+
     // ---- For start-up and the device.
+
+    /// Says what the window shows, for Transform.
+    void SetContent(Size backBuffer, PresentationMode mode);
+    /// For the window's size at this moment.
+    PresentationTransform Transform() const;
+    /// Hands the system's events to `input_`, and brings the window's size up to date. If `input_` has no news, it
+    /// waits for some for at most `wait`.
+    virtual void Pump(std::chrono::milliseconds wait) = 0;
 
     /// A window of our own stays hidden until a renderer has started in it.
     virtual void Show() = 0;
     virtual bool IsBorrowed() const = 0;
-    /// Returns whether the window is full screen now.
-    virtual bool SetFullScreen(bool on) = 0;
+    virtual bool IsFullScreen() const = 0;
+    /// The desktop may decline.
+    virtual void SetFullScreen(bool on) = 0;
     /// An Adapter's id.
     virtual std::uint32_t GetDisplay() const = 0;
     virtual void MoveToDisplay(std::uint32_t display) = 0;
@@ -81,6 +95,28 @@ public:
     virtual void ShowPixels(std::span<const Rect> changed) = 0;
     /// In hertz; 0 if not known.
     virtual float RefreshRate() const = 0;
+
+protected:
+    InputCollector input_;
+
+private:
+    Size content_{1, 1};
+    PresentationMode mode_ = PresentationMode::Letterbox;
 };
+
+struct WindowDesc {
+    /// With its size filled in.
+    WindowOptions options{};
+    WindowApi api = WindowApi::Pixels;
+    /// An Adapter's id, or 0 for the default.
+    std::uint32_t display = 0;
+};
+
+// Each window system defines these two. It is started for its first window, and stopped after its last.
+
+/// Opens a hidden window, or borrows the one that the options name.
+std::unique_ptr<Window> OpenWindow(const WindowDesc& desc);
+/// The default first. Empty if there is no window system.
+std::vector<Adapter> ListDisplays();
 
 }  // namespace tessera::platform
