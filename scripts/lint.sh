@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# lint.sh BUILD: every static check, from the project's root. The compiler's own warnings are errors in the build.
+set -euo pipefail
+build=$1
+
+sources() { git ls-files --cached --others --exclude-standard -- "$@"; }
+
+sources '*.cpp' '*.hpp' '*.c' '*.h' | xargs clang-format-19 --dry-run --Werror
+sources '*.sh' dev .ci/run | xargs shellcheck --external-sources
+sources '*.py' | xargs ruff check --quiet
+sources '*.py' | xargs ruff format --check --quiet
+sources '*.py' | xargs mypy --strict --no-error-summary
+python3 scripts/check_includes.py
+python3 scripts/tidy.py "$build"
+echo "lint: clean"
