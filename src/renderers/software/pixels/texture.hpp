@@ -3,15 +3,22 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <optional>
 #include <span>
+#include <vector>
 
 #include "frame/resources.hpp"
+#include "renderers/software/pixels/texel_layout.hpp"
 #include "renderers/software/worker_pool.hpp"
 #include "simd/level.hpp"
 #include "tessera/math.hpp"
 #include "tessera/pixel_buffer.hpp"
 
 namespace tessera::software {
+
+struct TexelSpans;
 
 class Texture {
 public:
@@ -21,13 +28,14 @@ public:
     /// A depth texture is held as Single.
     Texture(const frame::TextureDesc& desc, simd::Level level);
 
-    const frame::TextureDesc& Desc() const;
+    const frame::TextureDesc& Desc() const { return desc_; }
+    const TexelLayout& Layout() const { return layout_; }
     /// What is sampled. A compressed texture is held decoded, as Color.
     PixelBuffer Texels(int level = 0, int layer = 0) const;
     /// What a pass draws to: one plane for each sample, which for a single sample is Texels(0, layer).
     PixelBuffer SamplePlane(int layer, int sample) const;
     /// Changes whenever the texels do, so that what is derived from them can be cached.
-    std::uint64_t Version() const;
+    std::uint64_t Version() const { return version_; }
     /// Call after writing through one of the views.
     void Touch();
 
@@ -37,8 +45,42 @@ public:
     void GenerateMips(WorkerPool& workers);
     /// Averages the samples of part of a layer into its texels. Threads may resolve separate areas at once.
     void Resolve(int layer, const Rect& area);
-    /// Moves level 0 into the caller's memory, which has no margin. Such a texture is drawn to and read, not sampled.
+    /// Makes the caller's memory level 0, with whatever it holds. It has no margin, so it is drawn to and read, not
+    /// sampled.
     void Adopt(const PixelBuffer& memory);
+
+private:
+    struct Free {
+        void operator()(void* block) const { std::free(block); }
+    };
+    /// Zeros that take up no memory until they are touched.
+    struct Pages {
+        std::unique_ptr<void, Free> block;
+        std::byte* start = nullptr;
+
+        Pages() = default;
+        explicit Pages(std::size_t bytes);
+    };
+
+    /// The part of one layer that `region` covers.
+    PixelBuffer View(const frame::TextureRegion& region, int layer) const;
+    /// The same, of a compressed texture, with a block for each pixel.
+    PixelBuffer BlockView(const frame::TextureRegion& region, int layer) const;
+    void Changed(const frame::TextureRegion& region);
+    void RepeatEdges(int level, int layer);
+    void JoinFaces(int level);
+    void ShrinkRows(int level, int layer, int firstRow, int endRow);
+
+    frame::TextureDesc desc_;
+    simd::Level level_;
+    const TexelSpans& spans_;
+    TexelLayout layout_;
+    Pages texels_, samples_, blocks_;
+    /// Where each level starts in `blocks_`.
+    std::vector<std::size_t> blockOffsets_;
+    std::size_t planeBytes_ = 0;
+    std::optional<PixelBuffer> adopted_;
+    std::uint64_t version_ = 1;
 };
 
 }  // namespace tessera::software

@@ -1,0 +1,290 @@
+#include "renderers/software/pixels/texture.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+
+#include "base/fail.hpp"
+#include "renderers/software/pixels/blender.hpp"
+#include "renderers/software/pixels/sampler.hpp"
+#include "renderers/software/pixels/texel_spans.hpp"
+
+namespace tessera::software {
+namespace {
+
+using frame::TextureShape;
+using shader::kBatchLanes;
+
+constexpr std::size_t kCacheLine = 64;
+/// Mips are generated in bands of about this many texels.
+constexpr int kTexelsPerJob = 16384;
+
+SurfaceFormat StoredFormat(const frame::TextureDesc& desc) {
+    if (desc.depth != DepthFormat::None) return SurfaceFormat::Single;
+    return IsCompressed(desc.format) ? SurfaceFormat::Color : desc.format;
+}
+
+TexelLayout LayOut(const frame::TextureDesc& desc) {
+    const SurfaceFormat format = StoredFormat(desc);
+    const int texelBytes = Describe(format).blockBytes;
+    const bool mips = desc.levels > 1;
+    const std::size_t columns = desc.width + 2 + (mips ? TexelLayout::kLevelGap * desc.levels : 0);
+    // An odd number of cache lines, so that a column of texels spreads over all of a cache's sets.
+    const std::size_t pitch = ((columns * texelBytes + kCacheLine - 1) / kCacheLine | 1) * kCacheLine / texelBytes;
+    const std::size_t layerPitch = pitch * (desc.height + 2 + (mips ? desc.HeightAt(1) + 2 : 0));
+    const std::size_t origin = pitch + kCacheLine;
+    if (origin + layerPitch * desc.layers > UINT32_MAX)
+        Fail<NotSupportedError>("a texture of {} x {} x {} has more texels than the software renderer can address",
+                                desc.width, desc.height, desc.layers);
+    return {.format = format,
+            .texelBytes = texelBytes,
+            .width = desc.width,
+            .height = desc.height,
+            .layers = desc.layers,
+            .levels = desc.levels,
+            .pitch = std::uint32_t(pitch),
+            .layerPitch = std::uint32_t(layerPitch),
+            .baseOrigin = std::uint32_t(origin),
+            .mipOrigin = std::uint32_t(origin + (desc.height + 2) * pitch + desc.width - TexelLayout::kLevelGap)};
+}
+
+std::size_t RowBytes(const PixelBuffer& view) { return std::size_t(view.width) * Describe(view.format).blockBytes; }
+
+void CopyRows(const std::byte* from, std::ptrdiff_t fromStride, std::byte* to, std::ptrdiff_t toStride,
+              const PixelBuffer& shape) {
+    const std::size_t bytes = RowBytes(shape);
+    for (int y = 0; y < shape.height; ++y) std::memcpy(to + y * toStride, from + y * fromStride, bytes);
+}
+
+/// A line of texels, each `step` bytes after the last.
+struct Line {
+    std::byte* first;
+    std::ptrdiff_t step;
+};
+
+void CopyLine(Line from, Line to, int count, int texelBytes) {
+    for (int i = 0; i < count; ++i) {
+        // The usual size is spelled out, so that it is one move and not a call.
+        if (texelBytes == 4) std::memcpy(to.first + i * to.step, from.first + i * from.step, 4);
+        else std::memcpy(to.first + i * to.step, from.first + i * from.step, texelBytes);
+    }
+}
+
+enum Side { Left, Right, Top, Bottom };
+
+/// The texels along a side, left to right or top to bottom: `outward` is 0 for the edge and 1 for its guards.
+Line SideOf(const PixelBuffer& face, Side side, int outward, int texelBytes) {
+    const std::ptrdiff_t across = side == Left || side == Top ? -outward : face.width - 1 + outward;
+    if (side == Left || side == Right) return {face.pixels + across * texelBytes, face.stride};
+    return {face.pixels + across * face.stride, texelBytes};
+}
+
+struct Neighbor {
+    int face;
+    Side side;
+    bool reversed;
+};
+
+/// What lies beyond each side of each face, in the order of CubeMapFace.
+constexpr Neighbor kNeighbors[6][4] = {
+    {{4, Right, false}, {5, Left, false}, {2, Right, true}, {3, Right, false}},
+    {{5, Right, false}, {4, Left, false}, {2, Left, false}, {3, Left, true}},
+    {{1, Top, false}, {0, Top, true}, {5, Top, true}, {4, Top, false}},
+    {{1, Bottom, true}, {0, Bottom, false}, {4, Bottom, false}, {5, Bottom, true}},
+    {{1, Right, false}, {0, Left, false}, {2, Bottom, false}, {3, Top, false}},
+    {{0, Right, false}, {1, Left, false}, {2, Top, true}, {3, Bottom, true}},
+};
+
+}  // namespace
+
+Texture::Pages::Pages(std::size_t bytes) : block(std::calloc(bytes + 2 * kMargin + kCacheLine, 1)) {
+    if (!block) throw std::bad_alloc();
+    start = static_cast<std::byte*>(block.get()) + kMargin;
+    start += -reinterpret_cast<std::uintptr_t>(start) % kCacheLine;
+}
+
+Texture::Texture(const frame::TextureDesc& desc, simd::Level level)
+    : desc_(desc), level_(level), spans_(TexelSpansFor(level)), layout_(LayOut(desc)) {
+    texels_ = Pages((layout_.baseOrigin + std::size_t(layout_.layerPitch) * desc.layers) * layout_.texelBytes);
+    layout_.memory = texels_.start;
+    if (desc.samples > 1) {
+        planeBytes_ = layout_.Stride() * (desc.height | 1);
+        samples_ = Pages(planeBytes_ * desc.samples * desc.layers);
+    }
+    if (desc.depth != DepthFormat::None) {
+        // With its guards.
+        Filler(Vector4(1), layout_.format, level).Fill(Texels(), {0, 0, desc.width + 1, desc.height + 1});
+    } else if (IsCompressed(desc.format)) {
+        std::size_t bytes = 0;
+        for (int mip = 0; mip < desc.levels; ++mip) {
+            blockOffsets_.push_back(bytes);
+            bytes += ByteSize(desc.format, desc.WidthAt(mip), desc.HeightAt(mip)) * desc.LayersAt(mip);
+        }
+        blocks_ = Pages(bytes);
+    }
+}
+
+PixelBuffer Texture::Texels(int level, int layer) const {
+    if (adopted_ && level == 0) return *adopted_;
+    const std::size_t index = layout_.Origin(level) + std::size_t(layout_.layerPitch) * layer;
+    return {layout_.memory + index * layout_.texelBytes, desc_.WidthAt(level), desc_.HeightAt(level), layout_.Stride(),
+            layout_.format};
+}
+
+PixelBuffer Texture::SamplePlane(int layer, int sample) const {
+    if (desc_.samples == 1) return Texels(0, layer);
+    return {samples_.start + planeBytes_ * (layer * desc_.samples + sample), desc_.width, desc_.height,
+            layout_.Stride(), layout_.format};
+}
+
+PixelBuffer Texture::View(const frame::TextureRegion& region, int layer) const {
+    const PixelBuffer whole = Texels(region.level, region.layer + layer);
+    return {whole.Row(region.y) + region.x * layout_.texelBytes, region.width, region.height, whole.stride,
+            whole.format};
+}
+
+PixelBuffer Texture::BlockView(const frame::TextureRegion& region, int layer) const {
+    const int width = desc_.WidthAt(region.level), height = desc_.HeightAt(region.level);
+    const std::size_t offset = blockOffsets_[region.level] +
+                               ByteSize(desc_.format, width, height) * (region.layer + layer) +
+                               ByteSize(desc_.format, width, region.y) + ByteSize(desc_.format, region.x, 1);
+    return {blocks_.start + offset, (region.width + 3) / 4, (region.height + 3) / 4,
+            std::ptrdiff_t(ByteSize(desc_.format, width, 1)), desc_.format};
+}
+
+void Texture::Upload(const frame::TextureRegion& region, std::span<const std::byte> bytes) {
+    const std::byte* from = bytes.data();
+    for (int layer = 0; layer < region.layers; ++layer) {
+        const PixelBuffer to = blocks_.start ? BlockView(region, layer) : View(region, layer);
+        CopyRows(from, std::ptrdiff_t(RowBytes(to)), to.pixels, to.stride, to);
+        if (blocks_.start) spans_.decompress(desc_.format, from, View(region, layer));
+        from += RowBytes(to) * to.height;
+    }
+    Changed(region);
+}
+
+void Texture::Read(const frame::TextureRegion& region, std::span<std::byte> bytes) const {
+    std::byte* to = bytes.data();
+    for (int layer = 0; layer < region.layers; ++layer) {
+        const PixelBuffer from = blocks_.start ? BlockView(region, layer) : View(region, layer);
+        CopyRows(from.pixels, from.stride, to, std::ptrdiff_t(RowBytes(from)), from);
+        to += RowBytes(from) * from.height;
+    }
+}
+
+void Texture::Copy(const Texture& source, const frame::TextureRegion& from, const frame::TextureRegion& to) {
+    const PixelBuffer read = source.View(from, 0), written = View(to, 0);
+    CopyRows(read.pixels, read.stride, written.pixels, written.stride, written);
+    Changed(to);
+}
+
+void Texture::Touch() {
+    for (int level = 0; level < (desc_.storage ? desc_.levels : 1); ++level)
+        Changed({.level = level, .layers = desc_.LayersAt(level)});
+}
+
+void Texture::Changed(const frame::TextureRegion& region) {
+    ++version_;
+    if (!desc_.sampled || adopted_) return;
+    if (desc_.shape == TextureShape::Cube) return JoinFaces(region.level);
+    if (region.x > 0 && region.y > 0) return;
+    for (int layer = 0; layer < region.layers; ++layer) RepeatEdges(region.level, region.layer + layer);
+}
+
+void Texture::RepeatEdges(int level, int layer) {
+    const PixelBuffer texels = Texels(level, layer);
+    CopyLine(SideOf(texels, Left, 0, layout_.texelBytes), SideOf(texels, Right, 1, layout_.texelBytes), texels.height,
+             layout_.texelBytes);
+    std::memcpy(texels.Row(texels.height), texels.Row(0), RowBytes(texels) + layout_.texelBytes);
+}
+
+void Texture::JoinFaces(int level) {
+    const int size = desc_.WidthAt(level), texelBytes = layout_.texelBytes;
+    for (int face = 0; face < 6; ++face) {
+        const PixelBuffer texels = Texels(level, face);
+        for (const Side side : {Left, Right, Top, Bottom}) {
+            const Neighbor& neighbor = kNeighbors[face][side];
+            Line from = SideOf(Texels(level, neighbor.face), neighbor.side, 0, texelBytes);
+            if (neighbor.reversed) from = {from.first + (size - 1) * from.step, -from.step};
+            CopyLine(from, SideOf(texels, side, 1, texelBytes), size, texelBytes);
+        }
+        // No texel lies across a corner, so the face's own stands in.
+        for (const Side side : {Top, Bottom}) {
+            const Line edge = SideOf(texels, side, 0, texelBytes), guards = SideOf(texels, side, 1, texelBytes);
+            CopyLine({edge.first, (size - 1) * edge.step}, {guards.first - texelBytes, (size + 1) * guards.step}, 2,
+                     texelBytes);
+        }
+    }
+}
+
+void Texture::GenerateMips(WorkerPool& workers) {
+    for (int level = 1; level < desc_.levels; ++level) {
+        const int height = desc_.HeightAt(level), layers = desc_.LayersAt(level);
+        const int rowsPerJob = std::max(1, kTexelsPerJob / desc_.WidthAt(level));
+        const int bands = (height + rowsPerJob - 1) / rowsPerJob;
+        workers.ForEach(bands * layers, [&](int job, int /*thread*/) {
+            const int firstRow = job % bands * rowsPerJob;
+            ShrinkRows(level, job / bands, firstRow, std::min(height, firstRow + rowsPerJob));
+        });
+        Changed({.level = level, .layers = layers});
+    }
+}
+
+void Texture::ShrinkRows(int level, int layer, int firstRow, int endRow) {
+    const bool volume = desc_.shape == TextureShape::Volume;
+    const PixelBuffer from = Texels(level - 1, layer), to = Texels(level, layer);
+    if (IsByteColor(to.format) && !volume && from.width == 2 * to.width && from.height == 2 * to.height) {
+        for (int y = firstRow; y < endRow; ++y)
+            spans_.halveBytes(from.Row(2 * y), from.Row(2 * y + 1), to.width, to.Row(y));
+        return;
+    }
+
+    // As a GPU does it: one linear sample of the larger level at each texel's centre.
+    TexelLayout source = layout_;
+    if (!volume) source.memory += std::size_t(layout_.layerPitch) * layer * layout_.texelBytes;
+    source.levels = level;
+    SamplerState state = SamplerState::LinearClamp;
+    state.maxMipLevel = level - 1;
+    const Sampler sampler(source, volume ? TextureShape::Volume : TextureShape::Flat, state, level_);
+    const auto center = [](int texel, int size) { return (float(texel) + 0.5f) / float(size); };
+    shader::Row u, v, w, rgba[4];
+    std::ranges::fill(w.lanes, center(layer, desc_.LayersAt(level)));
+    for (int x = 0; x < to.width; x += kBatchLanes) {
+        const int count = std::min(kBatchLanes, to.width - x);
+        for (int i = 0; i < kBatchLanes; ++i) u.lanes[i] = center(x + i, to.width);
+        for (int y = firstRow; y < endRow; ++y) {
+            std::ranges::fill(v.lanes, center(y, to.height));
+            sampler.sample(sampler, {.count = count,
+                                     .coordinates = {u.lanes, v.lanes, w.lanes},
+                                     .results = {rgba[0].lanes, rgba[1].lanes, rgba[2].lanes, rgba[3].lanes}});
+            spans_.EncodeExactly(to.format, rgba, count, to.Row(y) + x * layout_.texelBytes);
+        }
+    }
+}
+
+void Texture::Resolve(int layer, const Rect& area) {
+    if (desc_.samples == 1) return;
+    const PixelBuffer from = SamplePlane(layer, 0), to = Texels(0, layer);
+    const int texelBytes = layout_.texelBytes, right = area.x + area.width;
+    for (int y = area.y; y < area.y + area.height; ++y) {
+        if (IsByteColor(from.format)) {
+            spans_.averageBytes(from.Row(y) + 4 * area.x, planeBytes_, desc_.samples, area.width,
+                                to.Row(y) + 4 * area.x);
+            continue;
+        }
+        for (int x = area.x; x < right; x += kBatchLanes) {
+            const int count = std::min(kBatchLanes, right - x);
+            shader::Row mean[4];
+            spans_.averageColors(spans_.CodecOf(from.format), from.Row(y) + x * texelBytes, planeBytes_, desc_.samples,
+                                 count, mean);
+            spans_.EncodeExactly(from.format, mean, count, to.Row(y) + x * texelBytes);
+        }
+    }
+}
+
+void Texture::Adopt(const PixelBuffer& memory) {
+    adopted_ = memory;
+    ++version_;
+}
+
+}  // namespace tessera::software
