@@ -1,7 +1,9 @@
 // The software renderer's objects, as its passes find them.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <vector>
 
@@ -28,6 +30,7 @@ struct Resources {
     frame::ResourceTable<frame::TextureId, Texture> textures;
     frame::ResourceTable<frame::BufferId, Buffer> buffers;
     frame::ResourceTable<frame::ProgramId, Program> programs;
+    frame::ResourceTable<frame::QueryId, std::atomic<std::uint64_t>> queries;
 };
 
 }  // namespace tessera::software

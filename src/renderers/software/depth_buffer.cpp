@@ -1,0 +1,57 @@
+#include "renderers/software/depth_buffer.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+
+namespace tessera::software {
+
+template <class T>
+DepthBuffer::Aspect<T>::Aspect(int tiles, int samples, T value)
+    : samples_(samples),
+      clearValue_(value),
+      planes_(std::make_unique_for_overwrite<Plane[]>(std::size_t(tiles) * samples)),
+      cleared_(tiles, 1) {}
+
+template <class T>
+void DepthBuffer::Aspect<T>::Clear(T value) {
+    clearValue_ = value;
+    std::ranges::fill(cleared_, 1);
+}
+
+template <class T>
+void DepthBuffer::Aspect<T>::Fill(int tile) {
+    const T value = clearValue_;
+    for (int sample = 0; sample < samples_; ++sample)
+        for (T& stored : planes_[std::size_t(tile) * samples_ + sample].values) stored = value;
+    cleared_[tile] = 0;
+}
+
+template class DepthBuffer::Aspect<float>;
+template class DepthBuffer::Aspect<std::uint8_t>;
+
+DepthBuffer::DepthBuffer(const frame::TextureDesc& desc)
+    : grid_{desc.width, desc.height},
+      scale_(desc.depth == DepthFormat::Depth16 ? 0xFFFF : 0xFFFFFF),
+      depth_(grid_.Count(), desc.samples, scale_),
+      stencil_(desc.depth == DepthFormat::Depth24Stencil8 ? grid_.Count() : 0, desc.samples, 0) {}
+
+void DepthBuffer::ClearDepth(float depth) { depth_.Clear(depth > 0 ? std::rint(std::min(depth, 1.0f) * scale_) : 0); }
+
+void DepthBuffer::ClearStencil(int stencil) { stencil_.Clear(std::uint8_t(stencil)); }
+
+void DepthBuffer::CopyDepth(int tile, const PixelBuffer& picture) {
+    const Rect area = grid_.AreaOf(tile);
+    const float* stored = Depth(tile);
+    const float scale = scale_;
+    for (int y = 0; y < area.height; ++y) {
+        const float* blocks = stored + y / kBlockSide * kBlocksAcross * kBlockPixels + y % kBlockSide * kBlockSide;
+        std::array<float, kTileSide> row;
+        for (int block = 0; block < kBlocksAcross; ++block)
+            for (int x = 0; x < kBlockSide; ++x) row[block * kBlockSide + x] = blocks[block * kBlockPixels + x] / scale;
+        std::memcpy(picture.Row(area.y + y) + area.x * sizeof(float), row.data(), area.width * sizeof(float));
+    }
+}
+
+}  // namespace tessera::software

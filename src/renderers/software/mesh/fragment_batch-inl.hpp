@@ -1,0 +1,300 @@
+// Packs the visible pixels of many primitives into full vectors, shades them, and stores the result.
+#if defined(TESSERA_SOFTWARE_FRAGMENT_BATCH_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef TESSERA_SOFTWARE_FRAGMENT_BATCH_INL
+#undef TESSERA_SOFTWARE_FRAGMENT_BATCH_INL
+#else
+#define TESSERA_SOFTWARE_FRAGMENT_BATCH_INL
+#endif
+
+#include <hwy/highway.h>
+
+#include <cstring>
+#include <span>
+
+#include "renderers/software/mesh/interpolation-inl.hpp"
+#include "renderers/software/mesh/sample_tests-inl.hpp"
+#include "renderers/software/pixels/blender.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tessera::software::HWY_NAMESPACE {
+
+/// For each mask of a block's upper half, the pixels that it holds, as `y * kTileSide + x`.
+inline constexpr auto kPixelsOfHalf = [] {
+    std::array<std::array<std::uint8_t, 8>, 256> table{};
+    for (int mask = 0; mask < 256; ++mask)
+        for (int bit = 0, found = 0; bit < 8; ++bit)
+            if (mask >> bit & 1) table[mask][found++] = std::uint8_t(bit / kBlockSide * kTileSide + bit % kBlockSide);
+    return table;
+}();
+
+class FragmentBatch {
+public:
+    explicit FragmentBatch(const TileState& tile) : tile_(tile) {}
+
+    /// Draws the patches in order.
+    template <int kSamples>
+    void Draw(std::span<const Patch<kSamples>> patches) {
+        for (std::size_t next = 0; next < patches.size();) {
+            shading_ = tile_.primitives[patches[next].primitive].shading;
+            pipeline_ = shading_->pipeline;
+            masked_ = kSamples > 1 || pipeline_->needsQuads || pipeline_->testsLate;
+            next += pipeline_->needsQuads ? Pack<kSamples, true>(patches.subspan(next))
+                                          : Pack<kSamples, false>(patches.subspan(next));
+            Shade();
+            if (pipeline_->testsLate) TestLate();
+            for (int target = 0; target < tile_.targets->colorCount; ++target)
+                if (pipeline_->blenders[target]) Store(target);
+        }
+    }
+
+private:
+    static constexpr int kCapacity = shader::kBatchLanes, kPadded = kCapacity + shader::kLaneGroup;
+
+    /// Takes as many patches as make one batch.
+    template <int kSamples, bool kQuads>
+    std::size_t Pack(std::span<const Patch<kSamples>> patches) {
+        const bool ordered = pipeline_->ordered;
+        if (ordered) queued_.fill(0);
+        // The late stencil test takes one facing at a time.
+        const int facingMatters = pipeline_->testsLate && pipeline_->testsStencil ? Primitive::kBackFacing : 0;
+        backFacing_ = tile_.flags[patches[0].primitive] & Primitive::kBackFacing;
+        int count = 0, runCount = 0, runStart = 0, primitive = -1;
+        std::size_t taken = 0;
+        for (; taken < patches.size(); ++taken) {
+            const Patch<kSamples>& patch = patches[taken];
+            const std::uint32_t pixels = patch.Pixels();
+            const int lanes = kQuads ? 4 * std::popcount(QuadsOf(pixels)) : std::popcount(pixels);
+            const bool startsRun = patch.primitive != primitive;
+            runStart = startsRun ? count : runStart;
+            // A run is interpolated in whole vectors, which must end within their rows.
+            if (runStart + ((count + lanes - runStart + kLanes - 1) & -kLanes) > kCapacity) break;
+            if (tile_.primitives[patch.primitive].shading != shading_) break;
+            if (ordered) {
+                if ((queued_[patch.block] & pixels) || ((tile_.flags[patch.primitive] ^ backFacing_) & facingMatters))
+                    break;
+                queued_[patch.block] |= pixels;
+            }
+            primitive = patch.primitive;
+            runs_[runCount] = {patch.primitive, std::uint16_t(count)};
+            runCount += startsRun;
+            if constexpr (kQuads) PackQuads(patch, count);
+            else PackPixels(patch, pixels, count);
+            count += lanes;
+        }
+        runs_[runCount].first = std::uint16_t(count);
+        runCount_ = runCount;
+        count_ = count;
+        if (masked_ && kSamples == 1 && !kQuads) coverage_.fill(1);
+        std::fill_n(&pixels_[count], shader::kLaneGroup, 0);
+        std::fill_n(&coverage_[count], shader::kLaneGroup, 0);
+        return taken;
+    }
+
+    /// The top left pixel of each quad that holds any.
+    static std::uint32_t QuadsOf(std::uint32_t pixels) {
+        pixels |= pixels >> 1;
+        return (pixels | pixels >> kBlockSide) & 0x0505;
+    }
+
+    static int FirstPixelOf(int block) {
+        return (block / kBlocksAcross * kTileSide + block % kBlocksAcross) * kBlockSide;
+    }
+
+    template <int kSamples>
+    static std::uint8_t SamplesAt(const Patch<kSamples>& patch, int bit) {
+        int samples = 0;
+        for (int sample = 0; sample < kSamples; ++sample) samples |= (patch.masks[sample] >> bit & 1) << sample;
+        return std::uint8_t(samples);
+    }
+
+    template <int kSamples>
+    HWY_INLINE void PackPixels(const Patch<kSamples>& patch, std::uint32_t pixels, int at) {
+        const hn::Full128<std::uint16_t> words;
+        const auto half = [&](std::uint32_t mask, int first, int lane) HWY_ATTR {
+            const auto offsets =
+                hn::PromoteTo(words, hn::LoadU(hn::Full64<std::uint8_t>(), kPixelsOfHalf[mask].data()));
+            hn::StoreU(offsets + hn::Set(words, std::uint16_t(first)), words, &pixels_[lane]);
+        };
+        half(pixels & 255, FirstPixelOf(patch.block), at);
+        half(pixels >> 8, FirstPixelOf(patch.block) + 2 * kTileSide, at + std::popcount(pixels & 255));
+        if constexpr (kSamples > 1) {
+            if (std::ranges::all_of(patch.masks, [&](std::uint32_t mask) { return mask == pixels; }))
+                std::fill_n(&coverage_[at], kBlockPixels, (1 << kSamples) - 1);
+            else
+                for (; pixels; pixels &= pixels - 1) coverage_[at++] = SamplesAt(patch, std::countr_zero(pixels));
+        }
+    }
+
+    template <int kSamples>
+    void PackQuads(const Patch<kSamples>& patch, int at) {
+        for (std::uint32_t quads = QuadsOf(patch.Pixels()); quads; quads &= quads - 1, at += 4) {
+            const int corner = std::countr_zero(quads);
+            const int first = FirstPixelOf(patch.block) + corner / kBlockSide * kTileSide + corner % kBlockSide;
+            HWY_UNROLL(4)
+            for (int i = 0; i < 4; ++i) {
+                pixels_[at + i] = std::uint16_t(first + i / 2 * kTileSide + i % 2);
+                coverage_[at + i] = SamplesAt(patch, corner + i / 2 * kBlockSide + i % 2);
+            }
+        }
+    }
+
+    void Shade() {
+        const shader::CpuKernel& kernel = *pipeline_->program->fragment;
+        const shader::KernelInfo& info = kernel.Info();
+        const Interpolator interpolator{
+            tile_, *pipeline_, {runs_.data(), std::size_t(runCount_)}, pixels_.data(), inputs_.data()};
+        interpolator.FillVaryings();
+        if (info.readsFragCoord) interpolator.FillFragCoord();
+        if (info.readsFrontFacing) interpolator.FillFrontFacing();
+        kernel.Run(shading_->bindings, {count_, inputs_.data(), outputs_.data(), scratch_.Reset(info.scratchRows)});
+    }
+
+    /// Leaves in `coverage_` the samples that the shader kept and that pass the tests.
+    void TestLate() {
+        const shader::KernelInfo& info = pipeline_->program->fragment->Info();
+        if (info.discards) {
+            const hn::Rebind<std::uint8_t, decltype(kInts)> bytes;
+            for (int at = 0; at < count_; at += kLanes) {
+                const Ints discarded = hn::BitCast(kInts, hn::Load(kFloats, outputs_[shader::kDiscardRow].lanes + at));
+                hn::StoreU(
+                    hn::AndNot(hn::DemoteTo(bytes, discarded & hn::Set(kInts, 255)), hn::LoadU(bytes, &coverage_[at])),
+                    bytes, &coverage_[at]);
+            }
+        }
+        const float scale = tile_.DepthScale();
+        const Interpolator interpolator{
+            tile_, *pipeline_, {runs_.data(), std::size_t(runCount_)}, pixels_.data(), inputs_.data()};
+        shader::Row depth;
+        for (int at = 0; info.writesDepth && at < count_; at += kLanes)
+            hn::Store(hn::Load(kFloats, outputs_[shader::kFragDepthRow].lanes + at) * hn::Set(kFloats, scale), kFloats,
+                      depth.lanes + at);
+
+        std::uint64_t passed = 0;
+        for (int sample = 0; sample < tile_.targets->samples; ++sample) {
+            if (!info.writesDepth) interpolator.FillDepth(sample, depth.lanes);
+            passed += TestSampleLate(sample, depth);
+        }
+        if (pipeline_->occlusion) *pipeline_->occlusion += passed;
+    }
+
+    /// Gathers what is stored for the lanes, so that sixteen of them can be tested as if they were a block.
+    int TestSampleLate(int sample, const shader::Row& depth) {
+        DepthBuffer* buffer = tile_.targets->depth;
+        float* storedDepth = pipeline_->testsDepth ? buffer->Depth(tile_.index) + sample * kTilePixels : nullptr;
+        std::uint8_t* storedStencil =
+            pipeline_->testsStencil ? buffer->Stencil(tile_.index) + sample * kTilePixels : nullptr;
+        const DepthTest depthTest(pipeline_->depthComparison, tile_.DepthScale());
+        const hn::Full128<std::uint8_t> bytes;
+        const auto sampleBit = hn::Set(bytes, std::uint8_t(1 << sample));
+        int total = 0;
+        for (int at = 0; at < count_; at += kBlockPixels) {
+            const auto coverage = hn::LoadU(bytes, &coverage_[at]);
+            const std::uint32_t covered = BitsOf(bytes, hn::TestBit(coverage, sampleBit));
+            if (!covered) continue;
+            std::array<std::uint16_t, kBlockPixels> places;
+            for (int i = 0; i < kBlockPixels; ++i) {
+                const unsigned x = pixels_[at + i] % kTileSide, y = pixels_[at + i] / kTileSide;
+                places[i] = std::uint16_t((y / 4 * kBlocksAcross + x / 4) * kBlockPixels + y % 4 * 4 + x % 4);
+            }
+            alignas(64) float depths[kBlockPixels];
+            alignas(64) std::uint8_t stencils[kBlockPixels];
+            for (int i = 0; storedDepth && i < kBlockPixels; ++i) depths[i] = storedDepth[places[i]];
+            for (int i = 0; storedStencil && i < kBlockPixels; ++i) stencils[i] = storedStencil[places[i]];
+            BlockFloats incoming;
+            for (int part = 0; part < kBlockVectors; ++part)
+                incoming.parts[part] = hn::Load(kFloats, depth.lanes + at + part * kLanes);
+
+            const std::uint32_t passed =
+                TestSamples(*pipeline_, depthTest, backFacing_, incoming, covered, depths, stencils);
+            for (std::uint32_t left = pipeline_->writesDepth ? passed : 0; left; left &= left - 1)
+                storedDepth[places[std::countr_zero(left)]] = depths[std::countr_zero(left)];
+            for (std::uint32_t left = storedStencil ? covered : 0; left; left &= left - 1)
+                storedStencil[places[std::countr_zero(left)]] = stencils[std::countr_zero(left)];
+            const std::uint8_t failed[8] = {std::uint8_t(~passed), std::uint8_t(~passed >> 8)};
+            hn::StoreU(hn::AndNot(hn::IfThenElseZero(hn::LoadMaskBits(bytes, failed), sampleBit), coverage), bytes,
+                       &coverage_[at]);
+            total += std::popcount(passed);
+        }
+        return total;
+    }
+
+    void Store(int target) {
+        switch (tile_.targets->pixelBytes[target]) {
+            case 1: return Store<1>(target);
+            case 2: return Store<2>(target);
+            case 4: return Store<4>(target);
+            case 8: return Store<8>(target);
+            default: return Store<16>(target);
+        }
+    }
+
+    template <std::ptrdiff_t kBytes>
+    void Store(int target) {
+        const Blender& blender = *pipeline_->blenders[target];
+        const bool reads = blender.ReadsDestination();
+        const int count = count_;
+        alignas(64) std::byte staged[kCapacity * kBytes];
+        if (!reads) blender.Apply(&outputs_[4 * target], staged, count);
+        for (int sample = 0; sample < tile_.targets->samples; ++sample) {
+            const PixelBuffer& plane = tile_.targets->planes[target][sample];
+            std::byte* const first = plane.Row(tile_.area.y) + tile_.area.x * kBytes;
+            const int listed = ListLanes(sample, plane.stride, kBytes);
+            if (reads && listed > 0) {
+                if (listed < count) std::memset(staged, 0, count * kBytes);
+                for (int i = 0; i < listed; ++i) std::memcpy(staged + LaneAt(i) * kBytes, first + offsets_[i], kBytes);
+                blender.Apply(&outputs_[4 * target], staged, count);
+            }
+            if (listed == count) {
+                HWY_UNROLL(4)
+                for (int i = 0; i < count; ++i) std::memcpy(first + offsets_[i], staged + i * kBytes, kBytes);
+            } else {
+                for (int i = 0; i < listed; ++i) std::memcpy(first + offsets_[i], staged + lanes_[i] * kBytes, kBytes);
+            }
+        }
+    }
+
+    int LaneAt(int listed) const { return masked_ ? lanes_[listed] : listed; }
+
+    /// Lists the lanes that hold `sample`, with their pixels' offsets in bytes. Returns how many there are.
+    int ListLanes(int sample, std::ptrdiff_t stride, int pixelBytes) {
+        const hn::Rebind<std::uint16_t, decltype(kInts)> words;
+        const hn::Rebind<std::uint8_t, decltype(kInts)> bytes;
+        int listed = 0;
+        for (int at = 0; at < count_; at += kLanes) {
+            const Ints pixel = hn::PromoteTo(kInts, hn::LoadU(words, &pixels_[at]));
+            const Ints offset = hn::ShiftRight<kTileShift>(pixel) * hn::Set(kInts, std::int32_t(stride)) +
+                                (pixel & hn::Set(kInts, kTileSide - 1)) * hn::Set(kInts, pixelBytes);
+            if (!masked_) {
+                hn::StoreU(offset, kInts, &offsets_[at]);
+                continue;
+            }
+            const auto holds =
+                hn::TestBit(hn::PromoteTo(kInts, hn::LoadU(bytes, &coverage_[at])), hn::Set(kInts, 1 << sample));
+            hn::CompressStore(hn::Iota(kInts, at), holds, kInts, &lanes_[listed]);
+            listed += int(hn::CompressStore(offset, holds, kInts, &offsets_[listed]));
+        }
+        return masked_ ? listed : count_;
+    }
+
+    const TileState& tile_;
+    const FragmentShading* shading_ = nullptr;
+    const Pipeline* pipeline_ = nullptr;
+    /// Not every lane holds every sample, so `coverage_` counts.
+    bool masked_ = false, backFacing_ = false;
+    int count_ = 0, runCount_ = 0;
+    std::array<Run, kCapacity + 1> runs_{};
+    /// For each lane: its pixel as `y * kTileSide + x`, and a bit for each sample that it writes.
+    alignas(64) std::array<std::uint16_t, kPadded> pixels_{};
+    alignas(64) std::array<std::uint8_t, kPadded> coverage_{};
+    alignas(64) std::array<std::int32_t, kPadded> offsets_{}, lanes_{};
+    /// For each block, the pixels that the batch already holds.
+    std::array<std::uint16_t, kTileBlocks> queued_{};
+    Scratch<shader::Row> scratch_;
+    std::array<shader::Row, shader::kInputRows> inputs_{};
+    std::array<shader::Row, shader::kOutputRows> outputs_{};
+};
+
+}  // namespace tessera::software::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

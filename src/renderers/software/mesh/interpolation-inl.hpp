@@ -1,0 +1,179 @@
+// Fills a fragment shader's input rows.
+#if defined(TESSERA_SOFTWARE_INTERPOLATION_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef TESSERA_SOFTWARE_INTERPOLATION_INL
+#undef TESSERA_SOFTWARE_INTERPOLATION_INL
+#else
+#define TESSERA_SOFTWARE_INTERPOLATION_INL
+#endif
+
+#include <hwy/highway.h>
+
+#include <span>
+
+#include "renderers/software/mesh/tile_state.hpp"
+#include "simd/transpose-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tessera::software::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using namespace simd::HWY_NAMESPACE;
+
+/// Adjacent lanes that belong to one primitive. They end where the next run begins.
+struct Run {
+    std::uint16_t primitive, first;
+};
+
+/// A vector of pixels of one primitive, measured from its first corner.
+struct PixelVector {
+    const TilePrimitive& primitive;
+    const Planes& planes;
+    /// The primitive's place in `planes`, and the first lane of the batch to fill.
+    int index, lane;
+    Floats x, y;
+
+    HWY_INLINE Floats Of(const GroupFloats& field) const { return hn::Set(kFloats, field[index]); }
+    HWY_INLINE Floats Change(const GroupFloats& perX, const GroupFloats& perY) const {
+        return Of(perX) * x + Of(perY) * y;
+    }
+};
+
+/// The weights of the second and third corners, or how they change.
+struct Weights {
+    Floats second, third;
+};
+
+/// Each run is filled in whole vectors of one primitive, and the next run overwrites what is spare. So nothing is
+/// gathered, however small the primitives are.
+struct Interpolator {
+    const TileState& tile;
+    const Pipeline& pipeline;
+    /// One more entry follows, to end the last.
+    std::span<const Run> runs;
+    const std::uint16_t* pixels;
+    shader::Row* inputs;
+
+    template <class Fill>
+    HWY_INLINE void ForEachVector(const Fill& fill) const {
+        const hn::Rebind<std::uint16_t, decltype(kInts)> words;
+        const int end = runs.data()[runs.size()].first;
+        // One flat loop: the lengths of runs are too random for a branch predictor.
+        const Run* run = runs.data();
+        for (int lane = 0; lane < end;) {
+            const Planes& planes = tile.planes[run->primitive / kSetupGroup];
+            const int index = run->primitive % kSetupGroup;
+            const Ints pixel = hn::PromoteTo(kInts, hn::LoadU(words, pixels + lane));
+            fill(PixelVector{
+                tile.primitives[run->primitive], planes, index, lane,
+                hn::ConvertTo(kFloats, pixel & hn::Set(kInts, kTileSide - 1)) - hn::Set(kFloats, planes.originX[index]),
+                hn::ConvertTo(kFloats, hn::ShiftRight<kTileShift>(pixel)) - hn::Set(kFloats, planes.originY[index])});
+            const int next = run[1].first;
+            run += lane + kLanes >= next;
+            lane = std::min(lane + kLanes, next);
+        }
+    }
+
+    void FillVaryings() const {
+        const Varyings& varyings = pipeline.varyings;
+        if (varyings.perspectiveEnd > 0)
+            varyings.slopes ? FillSmooth<true, true>(0, varyings.perspectiveEnd)
+                            : FillSmooth<true, false>(0, varyings.perspectiveEnd);
+        if (varyings.linearEnd > varyings.perspectiveEnd)
+            FillSmooth<false, true>(varyings.perspectiveEnd, varyings.linearEnd);
+        if (varyings.count > varyings.linearEnd) FillFlat();
+    }
+
+    void FillFragCoord() const {
+        shader::Row* rows = inputs + shader::kFragCoordRow;
+        const Floats left = hn::Set(kFloats, float(tile.area.x) + 0.5f),
+                     top = hn::Set(kFloats, float(tile.area.y) + 0.5f);
+        ForEachVector([&](const PixelVector& at) HWY_ATTR {
+            hn::StoreU(at.x + at.Of(at.planes.originX) + left, kFloats, rows[0].lanes + at.lane);
+            hn::StoreU(at.y + at.Of(at.planes.originY) + top, kFloats, rows[1].lanes + at.lane);
+            hn::StoreU(DepthAt(at) / hn::Set(kFloats, tile.DepthScale()), kFloats, rows[2].lanes + at.lane);
+            hn::StoreU(InverseWAt(at), kFloats, rows[3].lanes + at.lane);
+        });
+    }
+
+    void FillFrontFacing() const {
+        ForEachVector([&](const PixelVector& at) HWY_ATTR {
+            const bool back = tile.flags[&at.primitive - tile.primitives.data()] & Primitive::kBackFacing;
+            hn::StoreU(hn::BitCast(kFloats, hn::Set(kInts, back ? 0 : ~0)), kFloats,
+                       inputs[shader::kFrontFacingRow].lanes + at.lane);
+        });
+    }
+
+    /// The very values that the rasteriser would test.
+    void FillDepth(int sample, float* row) const {
+        ForEachVector([&](const PixelVector& at) HWY_ATTR {
+            const float offset = at.planes.SampleDepthOffset(at.index, pipeline.sampleOffsets[sample]);
+            hn::StoreU(DepthAt(at) + hn::Set(kFloats, offset), kFloats, row + at.lane);
+        });
+    }
+
+private:
+    static HWY_INLINE Floats DepthAt(const PixelVector& at) {
+        return (at.Of(at.planes.depth) + at.Of(at.planes.depthY) * at.y) + at.Of(at.planes.depthX) * at.x;
+    }
+
+    static HWY_INLINE Floats InverseWAt(const PixelVector& at) {
+        return at.Of(at.planes.inverseW) + at.Change(at.planes.inverseWX, at.planes.inverseWY);
+    }
+
+    template <bool kPerspective, bool kSlopes>
+    void FillSmooth(int begin, int end) const {
+        const std::uint8_t* const rows = pipeline.varyings.rows.data();
+        const std::uint64_t slopes = pipeline.varyings.slopes;
+        shader::Row* const filled = inputs;
+        ForEachVector([&](const PixelVector& at) HWY_ATTR {
+            const Planes& planes = at.planes;
+            const auto [a, b, c] = at.primitive.corners;
+            Weights scale;
+            if constexpr (kPerspective) scale.second = scale.third = hn::Set(kFloats, 1) / InverseWAt(at);
+            else scale = {hn::Set(kFloats, 1 / b[kVertexInverseW]), hn::Set(kFloats, 1 / c[kVertexInverseW])};
+            const Weights weights{at.Change(planes.secondX, planes.secondY) * scale.second,
+                                  at.Change(planes.thirdX, planes.thirdY) * scale.third};
+            // The quotient rule.
+            const auto slope = [&](const GroupFloats& second, const GroupFloats& third, const GroupFloats& inverseW)
+                                   HWY_ATTR {
+                                       const Floats divisor = kPerspective ? at.Of(inverseW) : hn::Zero(kFloats);
+                                       return Weights{(at.Of(second) - weights.second * divisor) * scale.second,
+                                                      (at.Of(third) - weights.third * divisor) * scale.third};
+                                   };
+            const Weights perX = slope(planes.secondX, planes.thirdX, planes.inverseWX);
+            const Weights perY = slope(planes.secondY, planes.thirdY, planes.inverseWY);
+
+            for (int i = begin; i < end; ++i) {
+                const Floats first = hn::Set(kFloats, a[kVertexVaryings + i]);
+                const Floats toSecond = hn::Set(kFloats, b[kVertexVaryings + i]) - first;
+                const Floats toThird = hn::Set(kFloats, c[kVertexVaryings + i]) - first;
+                const auto mix = [&](const Weights& by) HWY_ATTR { return toSecond * by.second + toThird * by.third; };
+                const int row = rows[i];
+                hn::StoreU(first + mix(weights), kFloats, filled[row].lanes + at.lane);
+                if (kSlopes && (slopes >> row & 1)) {
+                    hn::StoreU(mix(perX), kFloats, filled[shader::kSlopeXRow + row].lanes + at.lane);
+                    hn::StoreU(mix(perY), kFloats, filled[shader::kSlopeYRow + row].lanes + at.lane);
+                }
+            }
+        });
+    }
+
+    void FillFlat() const {
+        const Varyings& varyings = pipeline.varyings;
+        ForEachVector([&](const PixelVector& at) HWY_ATTR {
+            for (int i = varyings.linearEnd; i < varyings.count; ++i) {
+                const int row = varyings.rows[i];
+                hn::StoreU(hn::Set(kFloats, at.primitive.corners[0][kVertexVaryings + i]), kFloats,
+                           inputs[row].lanes + at.lane);
+                if (varyings.slopes >> row & 1)
+                    for (const int slopeRow : {shader::kSlopeXRow, shader::kSlopeYRow})
+                        hn::StoreU(hn::Zero(kFloats), kFloats, inputs[slopeRow + row].lanes + at.lane);
+            }
+        });
+    }
+};
+
+}  // namespace tessera::software::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

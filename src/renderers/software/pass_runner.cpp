@@ -1,0 +1,95 @@
+#include "renderers/software/pass_runner.hpp"
+
+#include <algorithm>
+
+#include "renderers/software/pixels/blender.hpp"
+#include "renderers/software/pixels/texture.hpp"
+
+namespace tessera::software {
+namespace {
+
+/// A pass's colour attachments, with their load and store actions.
+class ColorTargets {
+public:
+    ColorTargets(const FrameContext& context, const frame::Pass& pass, DepthBuffer* depth) : pass_(pass) {
+        targets_.colorCount = pass.colorCount;
+        targets_.depth = depth;
+        for (int i = 0; i < pass.colorCount; ++i) {
+            const frame::ColorAttachment& attachment = pass.colors[i];
+            Texture& texture = *(textures_[i] = &context.resources.textures[attachment.texture]);
+            const frame::TextureDesc& desc = texture.Desc();
+            targets_.grid = {desc.width, desc.height};
+            targets_.samples = desc.samples;
+            targets_.pixelBytes[i] = Describe(desc.format).blockBytes;
+            for (int sample = 0; sample < desc.samples; ++sample)
+                targets_.planes[i][sample] = texture.SamplePlane(attachment.layer, sample);
+            if (attachment.clear) fillers_[i].emplace(pass.clearColor, desc.format, context.level);
+            clears_ |= attachment.clear;
+            resolves_ |= attachment.resolve && desc.samples > 1;
+        }
+    }
+    ColorTargets(const ColorTargets&) = delete;
+    ColorTargets& operator=(const ColorTargets&) = delete;
+    /// Also when a shader fails half way.
+    ~ColorTargets() {
+        for (int i = 0; i < pass_.colorCount; ++i) textures_[i]->Touch();
+    }
+
+    const Targets& Get() const { return targets_; }
+    bool Clears() const { return clears_; }
+
+    TileHooks Hooks(bool first, bool last) const {
+        TileHooks hooks;
+        if (first && clears_) hooks.before = [this](const Rect& area) { Clear(area); };
+        if (last && resolves_) hooks.after = [this](const Rect& area) { Resolve(area); };
+        return hooks;
+    }
+
+private:
+    void Clear(const Rect& area) const {
+        for (int i = 0; i < pass_.colorCount; ++i)
+            for (int sample = 0; fillers_[i] && sample < targets_.samples; ++sample)
+                fillers_[i]->Fill(targets_.planes[i][sample], area);
+    }
+
+    void Resolve(const Rect& area) const {
+        for (int i = 0; i < pass_.colorCount; ++i)
+            if (pass_.colors[i].resolve) textures_[i]->Resolve(pass_.colors[i].layer, area);
+    }
+
+    const frame::Pass& pass_;
+    Targets targets_;
+    std::array<Texture*, kMaxRenderTargets> textures_{};
+    std::array<std::optional<Filler>, kMaxRenderTargets> fillers_;
+    bool clears_ = false, resolves_ = false;
+};
+
+}  // namespace
+
+void PassRunner::Run(const FrameContext& context, const frame::Pass& pass, DepthBuffer* depth) {
+    if (depth && pass.depth.clearDepth) depth->ClearDepth(pass.clearDepth);
+    if (depth && pass.depth.clearStencil) depth->ClearStencil(pass.clearStencil);
+    const ColorTargets targets(context, pass, depth);
+    const auto isSprites = [&](const frame::Draw& draw) {
+        return std::holds_alternative<frame::SpriteGeometry>(draw.geometry) &&
+               sprites_.Accepts(context.frame, pass, draw);
+    };
+
+    std::span left = pass.draws.In(context.frame.draws);
+    bool first = true;
+    do {
+        const bool sprites = !left.empty() && isSprites(left.front());
+        const std::span run(left.begin(), std::ranges::find(left, !sprites, isSprites));
+        left = left.subspan(run.size());
+        if (sprites) {
+            const bool clears = first && targets.Clears();
+            sprites_.Draw(context.frame, run, targets.Get().planes[0][0],
+                          clears ? std::optional(pass.clearColor) : std::nullopt);
+        } else {
+            meshes_.Draw(context, targets.Get(), run, targets.Hooks(first, left.empty()));
+        }
+        first = false;
+    } while (!left.empty());
+}
+
+}  // namespace tessera::software
