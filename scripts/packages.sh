@@ -6,11 +6,11 @@ build_packages=(
     libglm-dev libfmt-dev libhwy-dev
     glslang-dev spirv-tools spirv-headers libspirv-cross-c-shared-dev libmojoshader-dev
     libvulkan-dev libvulkan-volk-dev libepoxy-dev libegl-dev
-    libpng-dev libspng-dev libdeflate-dev libjpeg62-turbo-dev libstb-dev libfreetype-dev libharfbuzz-dev
-    libtinygltf-dev libmspack-dev liblz4-dev fonts-dejavu-core
+    libspng-dev libdeflate-dev libjpeg-dev zlib1g-dev libstb-dev libfreetype-dev libharfbuzz-dev
+    libmspack-dev liblz4-dev fonts-dejavu-core
     libcli11-dev nlohmann-json3-dev libtomlplusplus-dev
 )
-peer_packages=(libgl-dev libopengl-dev libgles2 libgl1-mesa-dri libegl-mesa0 libglx-mesa0 libpixman-1-dev python3)
+peer_packages=(libgl-dev libopengl-dev libgles2 libgl1-mesa-dri libegl-mesa0 libglx-mesa0 libpixman-1-dev libpng-dev python3)
 test_packages=(
     "${peer_packages[@]}" libgtest-dev libgmock-dev git
     xvfb xauth xdotool x11-apps imagemagick mesa-vulkan-drivers vulkan-validationlayers

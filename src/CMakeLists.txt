@@ -12,12 +12,14 @@ foreach(
   renderers/vulkan
   renderers/opengl
   renderers/sdl
+  renderers/directx
   capture
   startup
   device
   toolkit
   game
-  content)
+  content
+  c_api)
   add_subdirectory(${folder})
 endforeach()
 
