@@ -1,0 +1,7 @@
+if(TARGET tessera_sdl_headers)
+  set(TESSERA_WITH_SDL ON CACHE INTERNAL "")
+  tessera_module(sdl SOURCES canvas.cpp renderer.cpp sprites.cpp LINK $<BUILD_INTERFACE:tessera_sdl_headers>)
+else()
+  set(TESSERA_WITH_SDL OFF CACHE INTERNAL "")
+  tessera_left_out("the sdl renderer" "Install SDL 3.4 or later (conda-forge: sdl3).")
+endif()

@@ -1,0 +1,75 @@
+// The back end's objects: those that the device names by id, and those that lowering needs besides.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "frame/resource_table.hpp"
+#include "renderers/gpu/backend.hpp"
+
+namespace tessera::gpu {
+
+using Garbage = std::vector<std::unique_ptr<Resource>>;
+
+/// Sprites are drawn in runs of at most this many, so that 16 bits index their vertices.
+inline constexpr std::uint32_t kSpritesPerRun = 4096;
+
+class Objects {
+public:
+    Objects(Backend& backend, TransientPool& transients) : backend_(backend), transients_(transients) {}
+
+    /// A texture that holds zeros, whether or not the back end can clear it.
+    std::unique_ptr<Texture> MakeTexture(const frame::TextureDesc& desc);
+
+    void Create(frame::TextureId id, const frame::TextureDesc& desc) { textures_.Emplace(id, MakeTexture(desc)); }
+    void Create(frame::BufferId id, const frame::BufferDesc& desc);
+    void Create(frame::ProgramId id, const frame::ProgramDesc& desc);
+
+    Texture& operator[](frame::TextureId id) const { return *textures_[id]; }
+    Buffer& operator[](frame::BufferId id) const { return *buffers_[id]; }
+    Program& operator[](frame::ProgramId id) const { return *programs_[id]; }
+
+    void Discard(frame::TextureId id, Garbage& garbage) { Discard(textures_, id, garbage); }
+    void Discard(frame::BufferId id, Garbage& garbage) { Discard(buffers_, id, garbage); }
+    void Discard(frame::ProgramId id, Garbage& garbage) { Discard(programs_, id, garbage); }
+
+    // These are made on first use.
+
+    Sampler& SamplerFor(const SamplerDesc& desc);
+    /// Samples as (0, 0, 0, 1).
+    TextureUse Unbound(shader::SamplerShape shape);
+    /// The triangles of kSpritesPerRun quads.
+    Slice SpriteIndices();
+    /// The stock sprite program's plain variant.
+    Program& SpriteProgram();
+
+    /// Drivers allow only a few thousand samplers, and an animated mip bias makes a new one each frame.
+    void DiscardSurplusSamplers(Garbage& garbage);
+
+private:
+    template <class Id, class T>
+    using Table = frame::ResourceTable<Id, std::unique_ptr<T>>;
+
+    struct SamplerHash {
+        std::size_t operator()(const SamplerDesc& desc) const;
+    };
+
+    template <class Id, class T>
+    static void Discard(Table<Id, T>& table, Id id, Garbage& garbage) {
+        if (const auto slot = table.Erase(id)) garbage.push_back(std::move(*slot));
+    }
+
+    Backend& backend_;
+    TransientPool& transients_;
+    Table<frame::TextureId, Texture> textures_;
+    Table<frame::BufferId, Buffer> buffers_;
+    Table<frame::ProgramId, Program> programs_;
+    std::unordered_map<SamplerDesc, std::unique_ptr<Sampler>, SamplerHash> samplers_;
+    std::array<std::unique_ptr<Texture>, 4> unbound_;
+    std::unique_ptr<Buffer> spriteIndices_;
+    std::unique_ptr<Program> spriteProgram_;
+};
+
+}  // namespace tessera::gpu

@@ -1,0 +1,106 @@
+#include "renderers/gpu/profile.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <climits>
+
+#include "frame/frame.hpp"
+#include "shader/program.hpp"
+
+namespace tessera::gpu {
+namespace {
+
+void Cap(CapabilityProfile& profile, Limit limit, std::int64_t most) {
+    profile.Set(limit, std::min(profile.Get(limit), most));
+}
+
+bool AllHave(const CapabilityProfile& profile, std::initializer_list<SurfaceFormat> formats, FormatUsage usage) {
+    return std::ranges::all_of(formats, [&](SurfaceFormat format) { return profile.Get(format).Has(usage); });
+}
+
+void CompleteFormat(SurfaceFormat format, FormatSupport& support, bool storageImages) {
+    using enum FormatUsage;
+    constexpr int kSampleCounts = 1 + 2 + 4 + 8;
+    const bool stored = support.Has(Sampled);
+    // One holds its alpha in the red channel; blending or filtering the other's indices would mean nothing.
+    const bool oneChannel = format == SurfaceFormat::Alpha8 || format == SurfaceFormat::Indexed8;
+    const bool target = stored && support.Has(RenderTarget) && !oneChannel;
+    for (const FormatUsage usage : {TextureStorage, TransferSource, TransferDestination, Mipmapped})
+        support.Set(usage, stored);
+    support.Set(Filterable, stored && support.Has(Filterable) && format != SurfaceFormat::Indexed8);
+    support.Set(RenderTarget, target);
+    support.Set(Blendable, target && support.Has(Blendable));
+    support.sampleCounts = target ? (support.sampleCounts | 1) & kSampleCounts : 0;
+    support.Set(Multisample, support.sampleCounts > 1);
+    const bool image = storageImages && stored && support.Has(StorageWrite) && !oneChannel;
+    support.Set(StorageRead, image);
+    support.Set(StorageWrite, image);
+}
+
+}  // namespace
+
+void CompleteProfile(CapabilityProfile& profile) {
+    using enum Feature;
+    for (const Feature feature : {ThreeDimensionalPipeline, DepthStencilBuffer, StencilBuffer,
+                                  OcclusionQueries,         ShaderEffects,      ShaderEffectSourceExecution,
+                                  ShaderDialectGlslVulkan,  SpirvEffects,       CompiledXnaEffects,
+                                  Texture3DStorage,         CubeTextures,       VertexTextures,
+                                  MultiStreamVertexInput,   InstancedDrawing,   AdditiveBlending,
+                                  CustomBlending,           ExtendedBlending,   ColorWriteMasks,
+                                  ShadowSampling,           ImageBasedLighting, ReadBack,
+                                  WrapAddressing,           MirrorAddressing,   MixedFilters,
+                                  SpriteSourceClamp})
+        profile.Set(feature, true);
+    profile.Set(ComputeImageBinding, profile.Has(ComputeShaders));
+    for (const Feature feature : {CppEffects, MappedBackBuffer}) profile.Set(feature, false, "only on the CPU");
+    for (const Feature feature :
+         {ShaderDialectGlslDesktop, ShaderDialectGlslEs, ShaderDialectHlsl, ShaderDialectMsl, ShaderDialectWgsl})
+        profile.Set(feature, false, "effects are written in Vulkan's GLSL");
+
+    for (int format = 0; format < kSurfaceFormatCount; ++format)
+        CompleteFormat(SurfaceFormat(format), profile.formats[format], profile.Has(ComputeShaders));
+    using enum SurfaceFormat;
+    profile.Set(Float32RenderTargets, AllHave(profile, {Single, Vector2, Vector4}, FormatUsage::RenderTarget));
+    profile.Set(Float16RenderTargets,
+                AllHave(profile, {HalfSingle, HalfVector2, HalfVector4}, FormatUsage::RenderTarget));
+    profile.Set(Float16TextureLinearFiltering,
+                AllHave(profile, {HalfSingle, HalfVector2, HalfVector4}, FormatUsage::Filterable));
+    profile.Set(Limit::MaxSamples, std::bit_floor(unsigned(profile.Get(Color).sampleCounts)));
+    profile.Set(MultiSampleAntiAliasing, profile.Get(Limit::MaxSamples) > 1);
+    profile.Set(MultipleRenderTargets, profile.Get(Limit::MaxRenderTargets) > 1);
+    profile.Set(AnisotropicFiltering, profile.Get(Limit::MaxAnisotropy) > 1);
+
+    Cap(profile, Limit::MaxRenderTargets, kMaxRenderTargets);
+    Cap(profile, Limit::MaxVertexStreams, frame::kMaxVertexStreams);
+    Cap(profile, Limit::MaxVertexAttributes, frame::kMaxVertexAttributes);
+    Cap(profile, Limit::MaxTextureSlots, shader::kTextureSlots);
+    Cap(profile, Limit::MaxVertexTextureSlots, shader::kVertexTextureSlots);
+    Cap(profile, Limit::MaxBufferBytes, INT_MAX);
+    profile.Set(Limit::MaxPrimitivesPerDraw, INT_MAX / 3);
+    profile.Set(Limit::MaxIndexBits, 32);
+    for (std::optional<std::int64_t>& limit : profile.limits) limit = limit.value_or(0);
+    RefuseTheRest(profile, "the driver lacks it");
+}
+
+void RefuseTheRest(CapabilityProfile& profile, std::string_view reason) {
+    for (FeatureAnswer& answer : profile.features) {
+        if (answer.support == Support::Unknown) answer.support = Support::Unsupported;
+        if (answer.support == Support::Unsupported && answer.note.empty()) answer.note = reason;
+    }
+    for (FormatSupport& format : profile.formats)
+        std::ranges::replace(format.usages, Support::Unknown, Support::Unsupported);
+}
+
+DriverKind KindOfDriver(std::string_view deviceName) {
+    const auto names = [&](std::initializer_list<std::string_view> parts) {
+        return std::ranges::any_of(parts,
+                                   [&](std::string_view part) { return deviceName.find(part) != deviceName.npos; });
+    };
+    if (names(
+            {"llvmpipe", "softpipe", "SwiftShader", "Software Rasterizer", "Software Renderer", "Basic Render Driver"}))
+        return DriverKind::CpuEmulator;
+    if (names({"zink", "ANGLE", "D3D12", "Direct3D12", "virgl", "Venus"})) return DriverKind::TranslationLayer;
+    return DriverKind::Hardware;
+}
+
+}  // namespace tessera::gpu

@@ -1,0 +1,38 @@
+// Translates a program's SPIR-V to the GLSL of one context.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "frame/renderer.hpp"
+#include "shader/program.hpp"
+
+namespace tessera::opengl {
+
+struct GlslDialect {
+    bool es = false;
+    /// As in `#version`.
+    int version = 330;
+    /// The context clips depth to 0..w, not -w..w.
+    bool depthFromZero = false;
+};
+
+/// The vertex shader turns the picture upside down, and adds this `vec2` uniform to x / w and y / w.
+inline constexpr const char* kOffsetUniform = "tesseraOffset";
+
+struct GlslStage {
+    /// Storage resources have their bindings in the source. These need them set by name.
+    struct Binding {
+        std::string name;
+        std::uint32_t index = 0;
+    };
+
+    shader::Stage stage{};
+    std::string source;
+    std::vector<Binding> blocks, samplers;
+};
+
+/// Throws NotSupportedError if the dialect cannot express it.
+std::vector<GlslStage> TranslateToGlsl(const frame::ProgramDesc& desc, const GlslDialect& dialect);
+
+}  // namespace tessera::opengl

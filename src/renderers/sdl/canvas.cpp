@@ -1,0 +1,145 @@
+#include "renderers/sdl/canvas.hpp"
+
+#include <mutex>
+#include <string>
+
+#include "base/fail.hpp"
+#include "platform/window.hpp"
+#include "renderers/gpu/profile.hpp"
+
+namespace tessera::sdl {
+namespace {
+
+using platform::CheckSdl;
+
+/// SDL's list of windows is not safe for devices on several threads to change at once.
+constinit std::mutex videoMutex;
+
+/// What the program or its user asks SDL for, or else all of SDL's drivers but the software one. That one snaps sprites
+/// to whole pixels and has few blend states, and Tessera's own is exact and faster.
+std::string DriverNames() {
+    if (const char* asked = TESSERA_SDL(GetHint)(SDL_HINT_RENDER_DRIVER)) return asked;
+    std::string names, last;
+    for (int i = 0; i < TESSERA_SDL(GetNumRenderDrivers)(); ++i) {
+        const std::string name = TESSERA_SDL(GetRenderDriver)(i);
+        // SDL's desktop OpenGL driver cannot give colour and alpha different blend functions.
+        if (name != SDL_SOFTWARE_RENDERER) (name == "opengl" ? last : names) += name + ",";
+    }
+    return names + last;
+}
+
+/// Empty unless SDL draws with OpenGL.
+std::string OpenGlDeviceName(std::string_view driver) {
+    constexpr unsigned kGlRenderer = 0x1F01;
+    if (!driver.starts_with("opengl")) return {};
+    const auto getString = reinterpret_cast<const char* (*)(unsigned)>(TESSERA_SDL(GL_GetProcAddress)("glGetString"));
+    const char* name = getString ? getString(kGlRenderer) : nullptr;
+    return name ? name : "";
+}
+
+}  // namespace
+
+SDL_BlendMode BlendModeOf(const BlendState& blend) {
+    // Both enums list the same factors and functions in one order, but SDL counts from 1 and begins with zero.
+    const auto factor = [](Blend value) {
+        if (value == Blend::Zero) return SDL_BLENDFACTOR_ZERO;
+        return value == Blend::One ? SDL_BLENDFACTOR_ONE : SDL_BlendFactor(int(value) + 1);
+    };
+    const auto function = [](BlendFunction value) { return SDL_BlendOperation(int(value) + 1); };
+    return TESSERA_SDL(ComposeCustomBlendMode)(factor(blend.colorSource), factor(blend.colorDestination),
+                                               function(blend.colorFunction), factor(blend.alphaSource),
+                                               factor(blend.alphaDestination), function(blend.alphaFunction));
+}
+
+SDL_PixelFormat PixelFormatOf(SurfaceFormat format) {
+    if (format == SurfaceFormat::Color) return SDL_PIXELFORMAT_RGBA32;
+    return format == SurfaceFormat::ColorBgra ? SDL_PIXELFORMAT_BGRA32 : SDL_PIXELFORMAT_UNKNOWN;
+}
+
+Canvas::Canvas(const frame::RendererOptions& options)
+    : claim_([this] {
+          if (TESSERA_SDL(GL_GetCurrentContext)()) TESSERA_SDL(GL_MakeCurrent)(window_, nullptr);
+      }) {
+    if (TESSERA_SDL(GetVersion)() < SDL_VERSIONNUM(3, 4, 0))
+        Fail<StartupError>("the sdl renderer needs SDL 3.4 or later");
+    if (options.gpuIndex.value_or(0) != 0) Fail<StartupError>("SDL cannot choose a GPU, so the GPU index must be 0");
+    const std::scoped_lock lock(videoMutex);
+    try {
+        if (options.window) window_ = options.window->SdlWindow();
+        else OpenHiddenWindow();
+        if (!window_) Fail<StartupError>("the sdl renderer needs a window of SDL's");
+        CreateRenderer();
+    } catch (...) {
+        Close();
+        throw;
+    }
+}
+
+Canvas::~Canvas() {
+    HoldContext(true);
+    const std::scoped_lock lock(videoMutex);
+    Close();
+}
+
+void Canvas::OpenHiddenWindow() {
+    // SDL would turn an interrupt into an event that nothing reads.
+    TESSERA_SDL(SetHintWithPriority)(SDL_HINT_NO_SIGNAL_HANDLERS, "1", SDL_HINT_DEFAULT);
+    startedVideo_ = TESSERA_SDL(InitSubSystem)(SDL_INIT_VIDEO);
+    if (!startedVideo_ && TESSERA_SDL(SetHintWithPriority)(SDL_HINT_VIDEO_DRIVER, "offscreen", SDL_HINT_DEFAULT)) {
+        startedVideo_ = TESSERA_SDL(InitSubSystem)(SDL_INIT_VIDEO);
+        TESSERA_SDL(ResetHint)(SDL_HINT_VIDEO_DRIVER);
+    }
+    CheckSdl(startedVideo_, "starting SDL's video");
+    window_ = TESSERA_SDL(CreateWindow)("Tessera", 1, 1, SDL_WINDOW_HIDDEN);
+    CheckSdl(ownsWindow_ = window_ != nullptr, "making a hidden window");
+}
+
+void Canvas::CreateRenderer() {
+    renderer_ = TESSERA_SDL(CreateRenderer)(window_, DriverNames().c_str());
+    CheckSdl(renderer_ != nullptr, "making an SDL_Renderer");
+    if (TESSERA_SDL(GetRendererName)(renderer_) == std::string_view(SDL_SOFTWARE_RENDERER))
+        Fail<StartupError>("SDL's software driver cannot place sprites exactly: use the software renderer");
+}
+
+void Canvas::Close() noexcept {
+    if (renderer_) TESSERA_SDL(DestroyRenderer)(renderer_);
+    if (ownsWindow_) TESSERA_SDL(DestroyWindow)(window_);
+    if (startedVideo_) TESSERA_SDL(QuitSubSystem)(SDL_INIT_VIDEO);
+}
+
+frame::RendererInfo Canvas::Describe() const {
+    const std::string driver = TESSERA_SDL(GetRendererName)(renderer_), device = OpenGlDeviceName(driver);
+    const int version = TESSERA_SDL(GetVersion)();
+    frame::RendererInfo info{{device.empty() ? driver : fmt::format("{} on {}", driver, device),
+                              fmt::format("SDL {}.{}.{}", SDL_VERSIONNUM_MAJOR(version), SDL_VERSIONNUM_MINOR(version),
+                                          SDL_VERSIONNUM_MICRO(version)),
+                              device.empty() ? DriverKind::TranslationLayer : gpu::KindOfDriver(device)}};
+
+    CapabilityProfile& profile = info.profile;
+    const SDL_PropertiesID properties = TESSERA_SDL(GetRendererProperties)(renderer_);
+    profile.Set(Feature::ReadBack, true);
+    profile.Set(Feature::AdditiveBlending, true);
+    profile.Set(Feature::WrapAddressing,
+                TESSERA_SDL(GetBooleanProperty)(properties, SDL_PROP_RENDERER_TEXTURE_WRAPPING_BOOLEAN, false));
+    const BlendState demanding{Blend::DestinationColor, Blend::InverseSourceColor,      BlendFunction::Subtract,
+                               Blend::DestinationAlpha, Blend::InverseDestinationAlpha, BlendFunction::ReverseSubtract};
+    profile.Set(Feature::CustomBlending, TESSERA_SDL(SetRenderDrawBlendMode)(renderer_, BlendModeOf(demanding)));
+
+    profile.limits.fill(0);
+    profile.Set(Limit::MaxTextureDimension,
+                TESSERA_SDL(GetNumberProperty)(properties, SDL_PROP_RENDERER_MAX_TEXTURE_SIZE_NUMBER, 2048));
+    for (const Limit limit : {Limit::MaxRenderTargets, Limit::MaxSamples, Limit::MaxAnisotropy, Limit::MaxTextureSlots})
+        profile.Set(limit, 1);
+    for (int format = 0; format < kSurfaceFormatCount; ++format) {
+        if (PixelFormatOf(SurfaceFormat(format)) == SDL_PIXELFORMAT_UNKNOWN) continue;
+        using enum FormatUsage;
+        for (const FormatUsage usage :
+             {TextureStorage, Sampled, Filterable, RenderTarget, Blendable, TransferSource, TransferDestination})
+            profile.formats[format].Set(usage, true);
+        profile.formats[format].sampleCounts = 1;
+    }
+    gpu::RefuseTheRest(profile, "SDL_Renderer lacks it");
+    return info;
+}
+
+}  // namespace tessera::sdl

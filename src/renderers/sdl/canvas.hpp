@@ -1,0 +1,37 @@
+// An SDL_Renderer, on the device's window or on a hidden one.
+#pragma once
+
+#include "frame/renderer.hpp"
+#include "platform/sdl.hpp"
+#include "renderers/gpu/context_claim.hpp"
+
+namespace tessera::sdl {
+
+class Canvas {
+public:
+    explicit Canvas(const frame::RendererOptions& options);
+    Canvas(const Canvas&) = delete;
+    Canvas& operator=(const Canvas&) = delete;
+    ~Canvas();
+
+    operator SDL_Renderer*() const { return renderer_; }
+    void HoldContext(bool hold) { claim_.Hold(hold); }
+    frame::RendererInfo Describe() const;
+
+private:
+    void OpenHiddenWindow();
+    void CreateRenderer();
+    void Close() noexcept;
+
+    gpu::ContextClaim claim_;
+    bool startedVideo_ = false, ownsWindow_ = false;
+    SDL_Window* window_ = nullptr;
+    SDL_Renderer* renderer_ = nullptr;
+};
+
+/// For the blend states that Describe() allows.
+SDL_BlendMode BlendModeOf(const BlendState& blend);
+/// SDL_PIXELFORMAT_UNKNOWN if SDL does not have it.
+SDL_PixelFormat PixelFormatOf(SurfaceFormat format);
+
+}  // namespace tessera::sdl
