@@ -99,14 +99,17 @@ public:
     Event<std::string_view>& Warning();
 
     DeviceStatistics GetStatistics() const;
+    /// The calls that the `headless` renderer has received, one a line.
+    std::string GetTrace() const;
     /// Text that lets someone else repeat the last draw: renderer, driver, host, vertex layout, effect, state and the
-    /// capabilities that it relied on. Ask before changing any state.
+    /// capabilities that it relied on.
     std::string DescribeLastDraw() const;
 
     // ---- State. A new device has Opaque, DepthStencilState::Default, CullCounterClockwise and LinearWrap.
 
     Viewport GetViewport() const;
-    /// It must not be empty, and must lie inside the target, with depths from 0 to 1.
+    /// What overhangs the target is clipped, and an empty or inverted viewport shows nothing. Its sides are at most
+    /// Limit::MaxTextureDimension, and 0 <= minDepth <= maxDepth <= 1.
     void SetViewport(const Viewport& viewport);
     Rect GetScissorRect() const;
     /// Acts only while the rasterizer state enables it. Any rectangle will do: it is clipped to the target.
@@ -237,7 +240,7 @@ public:
 
     /// The bytes as stored, marked premultiplied, whichever target is bound. Other formats are converted to Color.
     Image ReadBackBuffer(const std::optional<Rect>& rect = {});
-    /// In the back buffer's own format.
+    /// In the back buffer's own format. As in XNA, the Reach profile refuses it.
     void GetBackBufferData(DataDestination data, const std::optional<Rect>& rect = {});
 
     // ---- The back buffer and the window.
@@ -251,6 +254,8 @@ public:
     void Reset(const PresentationParameters& parameters, const Adapter& adapter);
     /// What was really applied.
     const PresentationParameters& GetPresentationParameters() const;
+    /// In the modes where the back buffer follows the window, resets it to the size that the window now calls for.
+    void FitToWindow();
     /// Null off screen.
     Window* GetWindow() const;
     Adapter GetAdapter() const;

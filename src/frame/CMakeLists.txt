@@ -1,1 +1,1 @@
-tessera_module(frame HOT SOURCES sprite_lowering.cpp)
+tessera_module(frame HOT SOURCES capabilities.cpp sprite_lowering.cpp)

@@ -11,4 +11,7 @@ CapabilityProfile Narrow(CapabilityProfile renderer, GraphicsProfile profile);
 
 std::string_view Name(GraphicsProfile profile);
 
+/// The capability that this feature answers, if any.
+std::optional<Capability> CapabilityOf(Feature feature);
+
 }  // namespace tessera::frame
