@@ -127,6 +127,8 @@ struct KernelInfo {
     int scratchRows = 0;
     /// A multiple of 16.
     std::size_t constantBytes = 0;
+    /// A compute shader has atomic operations on a buffer, so its results can depend on the order of the groups.
+    bool ordersGroups = false;
 };
 
 /// One stage of one variant of a program. Any number of threads may run it at once.

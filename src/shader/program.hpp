@@ -5,6 +5,7 @@
 // resources; a binding is the index in the reflection's list. Specialisation constant 0, a uint, is the variant.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -33,6 +34,10 @@ struct Uniform {
     /// From the start of the program's uniform bytes.
     std::uint32_t offset = 0;
     std::uint32_t arrayStride = 0, columnStride = 0;
+    /// Other than 4 only in a `row_major` matrix.
+    std::uint32_t rowStride = 4;
+
+    bool operator==(const Uniform&) const = default;
 };
 
 /// The blocks lie one after another in the program's uniform bytes, each on a multiple of 16.
@@ -82,6 +87,9 @@ struct Reflection {
     std::vector<VertexInput> inputs{};
     /// Bit n is set if the fragment shader writes target n.
     std::uint32_t colorOutputs = 0;
+    /// Of a compute program.
+    std::array<std::uint32_t, 3> groupSize{};
+    std::uint32_t sharedBytes = 0;
 };
 
 /// Lets a renderer without shaders know what a draw means.

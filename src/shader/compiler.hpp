@@ -1,0 +1,46 @@
+// The parts that need glslang and SPIRV-Tools. In a build without those, they throw NotSupportedError.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "shader/link.hpp"
+
+namespace tessera::shader {
+
+inline constexpr std::size_t kMaxShaderBytes = 4 << 20;
+
+struct GlslText {
+    std::string text{};
+    /// Names the text in errors. Includes are looked for beside it first.
+    std::filesystem::path path{};
+};
+
+/// Either `compute`, or `fragment` with or without `vertex`.
+struct GlslStages {
+    GlslText vertex{}, fragment{}, compute{};
+    std::vector<std::filesystem::path> includeFolders{};
+    /// Each is `NAME` or `NAME=VALUE`.
+    std::vector<std::string> defines{};
+};
+
+struct CompiledGlsl {
+    std::vector<std::uint32_t> vertex{}, fragment{}, compute{};
+
+    SpirvStages Stages() const { return {vertex, fragment, compute}; }
+};
+
+/// Whether this build has the functions below.
+bool HasCompiler();
+
+/// Gives modules for Link, in which everything has a location or a binding. Adds each file that it includes to
+/// `included`, even if it then fails. Throws LoadError with file, line and message.
+CompiledGlsl CompileGlsl(const GlslStages& source, std::vector<std::filesystem::path>* included = nullptr);
+
+/// Throws LoadError unless `words` is a valid module for Vulkan 1.0, which Link and the renderers then trust.
+void ValidateSpirv(std::span<const std::uint32_t> words);
+
+}  // namespace tessera::shader

@@ -1,0 +1,195 @@
+// What generated kernels are compiled against. They link to nothing, so that users' programs can hold them too.
+#pragma once
+
+#include <atomic>
+#include <bit>
+#include <cstring>
+
+#include "shader/cpu_kernel.hpp"
+#include "tessera/errors.hpp"
+
+namespace tessera::shader {
+
+/// How often the loops of a shader may go round, in all, for one batch.
+inline constexpr std::uint32_t kMaxLoopTurns = 1 << 20;
+
+// The input rows of a compute shader. Each but the last is the first of three.
+inline constexpr int kLocalIdRow = 0, kGroupIdRow = 3, kGroupCountRow = 6, kLocalIndexRow = 9, kComputeInputRows = 10;
+
+/// One batch on its way through a kernel.
+struct Invocation {
+    const Bindings& bindings;
+    Batch batch;
+    std::span<std::byte> shared{};
+    /// Where to go on from. A kernel that stops at a barrier sets it, and one that finishes clears it.
+    std::uint32_t resumeAt = 0;
+    std::uint32_t turnsLeft = kMaxLoopTurns;
+};
+
+inline void CountTurn(std::uint32_t& turnsLeft) {
+    if (--turnsLeft == 0) throw InvalidOperationError("a loop in a shader did not end after a million turns");
+}
+
+/// Positions among the operands of a Sample, and of a Load, Store or Atomic.
+enum CallOperand : int {
+    kCoordinates = 0,
+    kSlopesX = 3,
+    kSlopesY = 6,
+    kLod = 9,
+    kReference = 10,
+    kCallOperands = 11,
+
+    kAddress = 0,
+    kWord = 1,
+    kWritingLanes = 2,
+    kComparand = 3,
+};
+using CallRows = std::array<const float*, kCallOperands>;
+
+struct SampleOptions {
+    int sampler = 0;
+    SampleKind kind = SampleKind::Slopes;
+    std::array<int, 3> offset{};
+    int gatherChannel = 0;
+
+    bool operator==(const SampleOptions&) const = default;
+};
+
+inline void CallSampler(const Invocation& invocation, const SampleOptions& options, const CallRows& rows,
+                        const std::array<float*, 4>& results) {
+    const CpuSampler& sampler = *invocation.bindings.samplers[options.sampler];
+    SampleRequest request{.kind = options.kind,
+                          .count = invocation.batch.count,
+                          .coordinates = {rows[kCoordinates], rows[kCoordinates + 1], rows[kCoordinates + 2]},
+                          .lod = rows[kLod],
+                          .reference = rows[kReference],
+                          .offset = options.offset,
+                          .gatherChannel = options.gatherChannel,
+                          .results = results};
+    if (sampler.usesSlopes) {
+        request.slopeX = {rows[kSlopesX], rows[kSlopesX + 1], rows[kSlopesX + 2]};
+        request.slopeY = {rows[kSlopesY], rows[kSlopesY + 1], rows[kSlopesY + 2]};
+    }
+    sampler.sample(sampler, request);
+}
+
+enum StorageFactKind : std::uint32_t { kStorageBytes, kStorageWidth, kStorageHeight, kStorageStride };
+
+/// `which` is four times the number of the resource, plus a StorageFactKind.
+inline std::uint32_t StorageFact(const Bindings& bindings, std::uint32_t which) {
+    const CpuStorage& storage = bindings.storage[which / 4];
+    const std::uint32_t facts[]{std::uint32_t(storage.size), std::uint32_t(storage.width),
+                                std::uint32_t(storage.height), std::uint32_t(storage.stride)};
+    return facts[which % 4];
+}
+
+enum class MemorySpace : std::uint8_t { Storage, Shared, Private };
+enum class MemoryAction : std::uint8_t {
+    Load,
+    Store,
+    Exchange,
+    CompareExchange,
+    Add,
+    And,
+    Or,
+    Xor,
+    IMin,
+    IMax,
+    UMin,
+    UMax,
+};
+
+struct MemoryAccess {
+    MemoryAction action = MemoryAction::Load;
+    MemorySpace space = MemorySpace::Storage;
+    /// Which storage resource or, in private memory, how many rows there are.
+    std::uint16_t resource = 0;
+};
+
+inline std::uint32_t AtomicResult(MemoryAction action, std::uint32_t old, std::uint32_t word, std::uint32_t comparand) {
+    switch (action) {
+        case MemoryAction::CompareExchange: return old == comparand ? word : old;
+        case MemoryAction::Add: return old + word;
+        case MemoryAction::And: return old & word;
+        case MemoryAction::Or: return old | word;
+        case MemoryAction::Xor: return old ^ word;
+        case MemoryAction::IMin: return std::int32_t(word) < std::int32_t(old) ? word : old;
+        case MemoryAction::IMax: return std::int32_t(word) > std::int32_t(old) ? word : old;
+        case MemoryAction::UMin: return word < old ? word : old;
+        case MemoryAction::UMax: return word > old ? word : old;
+        default: return word;
+    }
+}
+
+/// Goes through the lanes in order. Addresses are in bytes; outside the memory, reads give 0 and writes do nothing.
+inline void CallMemory(const Invocation& invocation, MemoryAccess access, const CallRows& rows, float* result) {
+    std::span<std::byte> memory = invocation.shared;
+    // Word n of a lane's private memory is in row n.
+    std::size_t addressScale = 1, laneBytes = 0;
+    if (access.space == MemorySpace::Storage) {
+        const CpuStorage& storage = invocation.bindings.storage[access.resource];
+        memory = {storage.bytes, storage.size};
+    } else if (access.space == MemorySpace::Private) {
+        memory = std::as_writable_bytes(std::span(invocation.batch.scratch, access.resource));
+        addressScale = kBatchLanes;
+        laneBytes = 4;
+    }
+    const auto operand = [&](int row, int lane) { return std::bit_cast<std::uint32_t>(rows[row][lane]); };
+    const auto find = [&](int lane) {
+        const std::size_t at = (operand(kAddress, lane) & ~3u) * addressScale + std::size_t(lane) * laneBytes;
+        return at + 4 <= memory.size() ? memory.data() + at : nullptr;
+    };
+    const int count = invocation.batch.count;
+    if (access.action == MemoryAction::Load) {
+        static constexpr std::byte kZeros[4]{};
+        for (int lane = 0; lane < count; ++lane) {
+            const std::byte* word = find(lane);
+            std::memcpy(result + lane, word ? word : kZeros, 4);
+        }
+    } else if (access.action == MemoryAction::Store) {
+        for (int lane = 0; lane < count; ++lane)
+            if (std::byte* word = find(lane); word && operand(kWritingLanes, lane))
+                std::memcpy(word, rows[kWord] + lane, 4);
+    } else {
+        for (int lane = 0; lane < count; ++lane) {
+            std::uint32_t old = 0;
+            if (std::byte* word = find(lane); word && operand(kWritingLanes, lane)) {
+                const std::atomic_ref target(*reinterpret_cast<std::uint32_t*>(word));
+                const std::uint32_t comparand = rows[kComparand] ? operand(kComparand, lane) : 0;
+                const auto next = [&] { return AtomicResult(access.action, old, operand(kWord, lane), comparand); };
+                old = target.load();
+                // Only one thread has a group's shared memory.
+                if (access.space == MemorySpace::Shared) target.store(next(), std::memory_order_relaxed);
+                else
+                    while (!target.compare_exchange_weak(old, next())) continue;
+            }
+            result[lane] = std::bit_cast<float>(old);
+        }
+    }
+}
+
+/// The functions of a generated kernel. `choices` is its variant's row of NativeVariant::choices.
+struct NativeFunctions {
+    void (*prepare)(const std::uint64_t* choices, const std::byte* uniforms, std::byte* constants);
+    void (*run)(const std::uint64_t* choices, Invocation& invocation);
+};
+
+struct NativeVariant {
+    const KernelInfo* info;
+    /// The number of the variant, then a bit for each of the kernel's branches on it.
+    const std::uint64_t* choices;
+    /// Which of the program's kernels.
+    int kernel;
+    int privateRows;
+};
+
+/// A program as tools/kernelgen writes it.
+struct EmbeddedProgram {
+    /// For each Stage, before linking.
+    std::array<std::span<const std::uint32_t>, 3> spirv;
+    std::array<std::span<const NativeVariant>, 3> variants;
+    /// The kernels for one instruction set.
+    const NativeFunctions* (*kernels)(simd::Level level);
+};
+
+}  // namespace tessera::shader

@@ -1,0 +1,16 @@
+#include "base/fail.hpp"
+#include "shader/compiler.hpp"
+
+namespace tessera::shader {
+
+bool HasCompiler() { return false; }
+
+CompiledGlsl CompileGlsl(const GlslStages&, std::vector<std::filesystem::path>*) {
+    Fail<NotSupportedError>("this build of Tessera has no GLSL compiler: compile the effect with tessera_add_effect");
+}
+
+void ValidateSpirv(std::span<const std::uint32_t>) {
+    Fail<NotSupportedError>("this build of Tessera cannot check SPIR-V: compile the effect with tessera_add_effect");
+}
+
+}  // namespace tessera::shader
