@@ -30,7 +30,7 @@ struct BackBufferFormat {
 struct TESSERA_API Adapter {
     /// 0 for the stand-in that an off-screen device has, and that is listed when there is no display.
     std::uint32_t id = 0;
-    std::string name{};
+    std::string name = "No display";
     bool isDefault = true;
     /// On the desktop, in points.
     Rect bounds{};

@@ -1,4 +1,5 @@
-tessera_module(platform SOURCES input_collector.cpp presentation_transform.cpp system_posix.cpp window.cpp)
+tessera_module(platform SOURCES input_collector.cpp presentation_transform.cpp probe_process_linux.cpp
+                                system_posix.cpp window.cpp)
 tessera_module(presenter HOT SOURCES pixel_presenter.cpp SIMD present_kernels.cpp)
 
 find_path(SDL3_INCLUDE_DIR SDL3/SDL.h HINTS ${TESSERA_EXTRA_PREFIX}/include)

@@ -41,8 +41,6 @@ void Disconnect(GamePadState& pad) {
 
 SdlInput::SdlInput(SDL_Window* window, InputCollector& collector) : window_(window), collector_(collector) {
     CheckSdl(TESSERA_SDL(AddEventWatch)(Watch, this), "watching events");
-    // A machine that cannot list gamepads has none.
-    hasGamePads_ = TESSERA_SDL(InitSubSystem)(SDL_INIT_GAMEPAD);
 }
 
 SdlInput::~SdlInput() {
@@ -53,7 +51,10 @@ SdlInput::~SdlInput() {
 }
 
 void SdlInput::UpdateGamePads() {
-    if (!hasGamePads_ || !gamePadsChanged_.exchange(false)) return;
+    if (!gamePadsChanged_.exchange(false)) return;
+    // Not sooner, since it can be slow. A machine that cannot list gamepads has none.
+    hasGamePads_ = hasGamePads_ || TESSERA_SDL(InitSubSystem)(SDL_INIT_GAMEPAD);
+    if (!hasGamePads_) return;
     for (int slot = 0; slot < kMaxGamePads; ++slot) {
         if (!gamePads_[slot] || TESSERA_SDL(GamepadConnected)(gamePads_[slot])) continue;
         TESSERA_SDL(CloseGamepad)(std::exchange(gamePads_[slot], nullptr));

@@ -1,38 +1,22 @@
 // The window and the renderer that a device draws with, from start-up to shutdown.
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <string>
-#include <vector>
 
-#include "frame/renderer.hpp"
-#include "platform/window.hpp"
+#include "startup/environment.hpp"
 #include "tessera/device_options.hpp"
+
+namespace tessera::capture {
+class CapturingRenderer;
+}
+namespace tessera::headless {
+class HeadlessRenderer;
+}
 
 namespace tessera::startup {
 
-using RendererFactory = std::function<std::unique_ptr<frame::Renderer>(const frame::RendererOptions&)>;
-
-struct RendererEntry {
-    std::string name;
-    RendererFactory create;
-    platform::WindowApi api = platform::WindowApi::Pixels;
-    /// It runs a driver's code, so it is first tried in another process.
-    bool hasDriver = false;
-    /// It is among those that a window gets when none is named.
-    bool automatic = false;
-};
-
-/// This build's renderers; the automatic ones are in order of preference.
-std::vector<RendererEntry> BuiltInRenderers();
-
-/// What start-up works with. Tests and probes replace parts of it.
-struct Environment {
-    std::vector<RendererEntry> renderers = BuiltInRenderers();
-    /// Wraps the renderer that started, below the render thread and the capture.
-    std::function<std::unique_ptr<frame::Renderer>(std::unique_ptr<frame::Renderer>)> wrap{};
-};
+class DriverGuard;
 
 class Output {
 public:
@@ -52,13 +36,53 @@ public:
     const StartupReport& Report() const { return report_; }
     /// What was really applied: the device makes its back buffer exactly so.
     const PresentationParameters& Parameters() const { return parameters_; }
+    /// Throws NotSupportedError unless the renderer is `headless`.
+    std::string Trace() const;
+
+    /// Ends a frame, and shows it if there is a window.
+    void Present(frame::TextureId backBuffer);
+    /// Parameters(), with the size that the presentation mode wants for the window as it is now.
+    PresentationParameters FittedParameters() const;
+
+    /// All that Apply changes.
+    struct Snapshot {
+        PresentationParameters parameters;
+        /// When it is not full screen.
+        Size windowSize;
+        std::uint32_t display = 0;
+        bool fullScreen = false;
+    };
+    Snapshot Save() const;
+    /// Does as much as it can, and does not throw.
+    void Restore(const Snapshot& snapshot) noexcept;
+    /// `wanted` as this renderer can give it. Throws, having changed nothing, if it cannot.
+    PresentationParameters Plan(const PresentationParameters& wanted) const;
+    /// Changes the window and the surface to suit planned parameters, and sets Parameters() to what came of it.
+    /// After an exception, Restore.
+    void Apply(const PresentationParameters& planned, std::optional<std::uint32_t> display);
 
 private:
+    void Start(const Environment& environment, const RendererEntry& entry, DriverGuard& guard, std::size_t index);
+    void OpenWindow(const Environment& environment, platform::WindowApi api);
+    std::string SettleProfile(const CapabilityProfile& renderer, GraphicsProfile& profile) const;
+    void SetFullScreen(bool on);
+    void Settle();
+    void UpdateSurface();
+
     DeviceOptions options_;
     StartupReport report_;
     PresentationParameters parameters_;
+    /// The renderer's, narrowed to the graphics profile.
+    CapabilityProfile profile_;
+    /// What the renderer was last asked for.
+    std::optional<frame::SurfaceDesc> surface_;
+    /// The window's size when it last went full screen.
+    Size windowedSize_;
     std::unique_ptr<platform::Window> window_;
     std::unique_ptr<frame::Renderer> renderer_;
+    /// Parts of `renderer_`, or null.
+    const headless::HeadlessRenderer* headless_ = nullptr;
+    capture::CapturingRenderer* capture_ = nullptr;
 };
 
 }  // namespace tessera::startup

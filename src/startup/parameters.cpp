@@ -1,5 +1,7 @@
 #include "startup/parameters.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -7,8 +9,6 @@
 
 namespace tessera::startup {
 namespace {
-
-constexpr int kMaxSwapInterval = 4;
 
 bool CanShow(SurfaceFormat format) {
     return format == SurfaceFormat::Color || format == SurfaceFormat::ColorSrgb || format == SurfaceFormat::ColorBgra;
@@ -61,6 +61,32 @@ PresentationParameters StepDown(PresentationParameters wanted, const CapabilityP
 
     if (!hasWindow) wanted.fullScreen = false;
     return wanted;
+}
+
+std::string MissingFor(GraphicsProfile profile, const CapabilityProfile& renderer) {
+    if (profile == GraphicsProfile::Native) return {};
+    const bool hiDef = profile == GraphicsProfile::HiDef;
+    std::vector<std::string> missing;
+
+    using enum Feature;
+    std::vector features{ThreeDimensionalPipeline, DepthStencilBuffer, StencilBuffer, CubeTextures};
+    if (hiDef)
+        features.insert(features.end(), {MultipleRenderTargets, OcclusionQueries, Texture3DStorage, InstancedDrawing,
+                                         VertexTextures, Float16RenderTargets, Float32RenderTargets});
+    for (const Feature feature : features)
+        if (!renderer.Has(feature)) missing.emplace_back(Name(feature));
+
+    struct Least {
+        Limit limit;
+        int reach, hiDef;
+    };
+    using enum Limit;
+    for (const Least least :
+         {Least{MaxTextureDimension, 2048, 4096}, Least{MaxCubeDimension, 512, 4096}, Least{MaxVolumeDimension, 0, 256},
+          Least{MaxRenderTargets, 1, 4}, Least{MaxIndexBits, 16, 32}})
+        if (const int needed = hiDef ? least.hiDef : least.reach; renderer.Get(least.limit) < needed)
+            missing.push_back(fmt::format("a {} of {}", Name(least.limit), needed));
+    return fmt::format("{}", fmt::join(missing, ", "));
 }
 
 }  // namespace tessera::startup

@@ -1,6 +1,8 @@
-#include "renderers/renderers.hpp"
+#include "startup/environment.hpp"
 
-#include "startup/output.hpp"
+#include <algorithm>
+
+#include "renderers/renderers.hpp"
 
 namespace tessera {
 
@@ -20,8 +22,13 @@ std::vector<startup::RendererEntry> startup::BuiltInRenderers() {
 #ifdef TESSERA_WITH_SDL
         {.name = "sdl", .create = CreateSdlRenderer, .api = SdlRenderer, .hasDriver = true},
 #endif
-        {.name = "headless", .create = CreateHeadlessRenderer},
+        {.name = "headless", .create = CreateHeadlessRenderer, .api = None},
     };
+}
+
+const startup::RendererEntry* startup::Environment::Find(std::string_view name) const {
+    const auto found = std::ranges::find(renderers, name, &RendererEntry::name);
+    return found == renderers.end() ? nullptr : &*found;
 }
 
 std::vector<std::string> RendererNames() {
