@@ -73,7 +73,7 @@ public:
     /// Makes the device; calls Initialize and LoadContent; then Update, Draw and Present until Exit is called or the
     /// window is closed; then UnloadContent, even after an exception. The device remains, with the last frame in it.
     void Run(const RunOptions& options = {});
-    /// Ends Run when the present Update or Draw returns.
+    /// Ends Run: no Update or Draw begins after it.
     void Exit();
     /// Destroys the device and its window now. The next Run makes new ones. Not allowed during Run.
     void Dispose();
@@ -105,7 +105,6 @@ private:
     friend class GraphicsDeviceManager;
     struct State;
 
-    void CreateDevice();
     void Loop(const RunOptions& options);
 
     std::shared_ptr<State> state_;
@@ -140,8 +139,8 @@ private:
     friend class Game;
     struct State;
 
-    DeviceOptions Prepare();
-    void Attach(GraphicsDevice& device);
+    void Attach(GraphicsDevice& device, const DeviceOptions& asked);
+    void Reset(GraphicsDevice& device, const DeviceOptions& options);
     void Detach();
 
     std::unique_ptr<State> state_;

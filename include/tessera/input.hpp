@@ -124,7 +124,7 @@ struct InputEvent {
 };
 
 /// What is held now, and what happened between the last two polls.
-struct InputState {
+struct TESSERA_API InputState {
     KeyboardState keyboard{};
     MouseState mouse{};
     std::vector<Touch> touches{};
@@ -134,6 +134,9 @@ struct InputState {
     /// The user asked to close the window.
     bool closeRequested = false;
     std::vector<InputEvent> events{};
+
+    /// Keeps only what is held, as a poll that finds nothing new would.
+    void ForgetChanges();
 };
 
 }  // namespace tessera

@@ -1,6 +1,7 @@
 #include "capture/capture_file.hpp"
 
 #include <cerrno>
+#include <utility>
 
 #include "base/fail.hpp"
 #include "base/files.hpp"

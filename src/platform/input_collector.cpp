@@ -2,6 +2,18 @@
 
 #include <algorithm>
 
+void tessera::InputState::ForgetChanges() {
+    keyboard.ForgetChanges();
+    mouse.ForgetChanges();
+    mouse.wheel = Vector2(0);
+    std::erase_if(touches, [](const Touch& touch) { return touch.ended; });
+    for (Touch& touch : touches) touch.began = false;
+    for (GamePadState& pad : gamePads) pad.ForgetChanges();
+    text.clear();
+    closeRequested = false;
+    events.clear();
+}
+
 namespace tessera::platform {
 
 void InputCollector::Add(InputEvent event) {
@@ -61,15 +73,7 @@ const InputState& InputCollector::Take(const PresentationTransform& transform) {
         if (event.kind == MouseMove || event.kind == MouseButton || event.kind == Touch) map(event.pointer);
     }
 
-    next_.keyboard.ForgetChanges();
-    next_.mouse.ForgetChanges();
-    next_.mouse.wheel = Vector2(0);
-    std::erase_if(next_.touches, [](const Touch& touch) { return touch.ended; });
-    for (Touch& touch : next_.touches) touch.began = false;
-    for (GamePadState& pad : next_.gamePads) pad.ForgetChanges();
-    next_.text.clear();
-    next_.closeRequested = false;
-    next_.events.clear();
+    next_.ForgetChanges();
     hasNews_ = false;
     return taken_;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <thread>
+#include <utility>
 
 #include "platform/present_kernels.hpp"
 #include "platform/window.hpp"

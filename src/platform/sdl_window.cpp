@@ -2,6 +2,7 @@
 
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #include "base/fail.hpp"
 #include "platform/sdl_input.hpp"

@@ -1,5 +1,7 @@
 #include "startup/driver_guard.hpp"
 
+#include <utility>
+
 #include "base/fail.hpp"
 #include "base/files.hpp"
 #include "platform/system.hpp"

@@ -6,8 +6,6 @@
 
 namespace tessera {
 
-[[gnu::weak]] std::unique_ptr<frame::Renderer> CreateSoftwareRenderer(const frame::RendererOptions& options);
-
 std::vector<startup::RendererEntry> startup::BuiltInRenderers() {
     using enum platform::WindowApi;
     return {

@@ -3,6 +3,7 @@
 #include "base/fail.hpp"
 #include "base/overloaded.hpp"
 #include "renderers/renderers.hpp"
+#include "renderers/software/profile.hpp"
 #include "shader/program.hpp"
 
 namespace tessera::headless {
@@ -10,99 +11,13 @@ namespace {
 
 using namespace frame;
 
+/// It accepts what the software renderer does, so a program that runs here runs there.
 CapabilityProfile MakeProfile() {
-    CapabilityProfile profile;
+    CapabilityProfile profile = software::MakeProfile();
     using enum Feature;
-    for (const Feature feature : {ThreeDimensionalPipeline,
-                                  DepthStencilBuffer,
-                                  MultiSampleAntiAliasing,
-                                  MultipleRenderTargets,
-                                  AnisotropicFiltering,
-                                  WireFrameRasterization,
-                                  OcclusionQueries,
-                                  ShaderEffects,
-                                  Texture3DStorage,
-                                  MultiStreamVertexInput,
-                                  InstancedDrawing,
-                                  StencilBuffer,
-                                  AdditiveBlending,
-                                  CompiledXnaEffects,
-                                  Float32RenderTargets,
-                                  Float16RenderTargets,
-                                  Float16TextureLinearFiltering,
-                                  ComputeShaders,
-                                  ComputeImageBinding,
-                                  IndirectDrawing,
-                                  ShadowSampling,
-                                  ImageBasedLighting,
-                                  ShaderDialectGlslVulkan,
-                                  SpirvEffects,
-                                  CppEffects,
-                                  CubeTextures,
-                                  VertexTextures,
-                                  CustomBlending,
-                                  ColorWriteMasks,
-                                  IndependentWriteMasks,
-                                  SampleMask,
-                                  AliasedRasterization,
-                                  WrapAddressing,
-                                  MirrorAddressing,
-                                  BorderAddressing,
-                                  MixedFilters,
-                                  MipBias,
-                                  SpriteSourceClamp})
-        profile.Set(feature, true);
     for (const Feature feature :
          {ReadBack, MappedBackBuffer, ExactOcclusionCounts, GpuTimers, ShaderEffectSourceExecution})
         profile.Set(feature, false, "it draws nothing");
-    for (const Feature feature :
-         {ShaderDialectGlslDesktop, ShaderDialectGlslEs, ShaderDialectHlsl, ShaderDialectMsl, ShaderDialectWgsl})
-        profile.Set(feature, false);
-
-    using enum Limit;
-    constexpr std::pair<Limit, std::int64_t> kLimits[] = {
-        {MaxTextureDimension, 16384},
-        {MaxVertexStreams, kMaxVertexStreams},
-        {MaxComputeWorkGroupCountX, 65535},
-        {MaxComputeWorkGroupCountY, 65535},
-        {MaxComputeWorkGroupCountZ, 65535},
-        {MaxComputeWorkGroupSizeX, 1024},
-        {MaxComputeWorkGroupSizeY, 1024},
-        {MaxComputeWorkGroupSizeZ, 64},
-        {MaxComputeWorkGroupInvocations, 1024},
-        {MaxVertexShaderStorageBlocks, 0},
-        {MaxCubeDimension, 4096},
-        {MaxVolumeDimension, 2048},
-        {MaxRenderTargets, kMaxRenderTargets},
-        {MaxSamples, 8},
-        {MaxAnisotropy, 16},
-        {MaxTextureSlots, shader::kTextureSlots},
-        {MaxVertexTextureSlots, shader::kVertexTextureSlots},
-        {MaxVertexAttributes, kMaxVertexAttributes},
-        {MaxVertexStride, 2048},
-        {MaxPrimitivesPerDraw, 1 << 24},
-        {MaxIndexBits, 32},
-        {MaxUniformBlockBytes, 65536},
-        {MaxBufferBytes, 1 << 30},
-        {MaxComputeSharedBytes, 32768},
-    };
-    for (const auto& [limit, value] : kLimits) profile.Set(limit, value);
-
-    for (int index = 0; index < kSurfaceFormatCount; ++index) {
-        const auto format = SurfaceFormat(index);
-        const bool indexed = format == SurfaceFormat::Indexed8;
-        const bool drawable = Describe(format).blockSide == 1 && !indexed;
-        FormatSupport& support = profile.formats[index];
-        using enum FormatUsage;
-        for (const FormatUsage usage : {TextureStorage, Sampled, TransferDestination, Mipmapped})
-            support.Set(usage, true);
-        for (const FormatUsage usage :
-             {RenderTarget, Blendable, StorageRead, StorageWrite, Multisample, TransferSource})
-            support.Set(usage, drawable);
-        support.Set(Filterable, !indexed);
-        support.Set(StorageAtomic, false);
-        support.sampleCounts = drawable ? 1 + 2 + 4 + 8 : 0;
-    }
     return profile;
 }
 
