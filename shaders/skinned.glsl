@@ -9,5 +9,6 @@ layout(constant_id = 1) const uint variantCount = 128u;
 layout(std140, binding = 0) uniform Skinned {
     Surface surface;
     Lighting lighting;
+    float lastBone;
     mat3x4 bones[72];
 };

@@ -17,7 +17,7 @@ public:
     /// `radiance` gives the light that arrives from a unit direction. `size`, from 1 to 512, is the side of the cube
     /// that mirrors reflect.
     ImageBasedLight(GraphicsDevice& device, const std::function<Vector3(Vector3)>& radiance, int size = 32);
-    /// Reads level 0 of a cube in Color or ColorSrgb (both taken as sRGB), HalfVector4, HdrBlendable or Vector4.
+    /// Reads level 0. A floating-point cube holds linear light, and any other sRGB. Mirrors get a side of up to 256.
     static ImageBasedLight FromCube(const TextureCube& cube);
 
     /// Each level is for a rougher surface, from 0 at the first to 1 at the last.
