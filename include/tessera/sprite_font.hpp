@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tessera/math.hpp"
+#include "tessera/references.hpp"
 #include "tessera/texture.hpp"
 
 namespace tessera {
@@ -53,6 +54,13 @@ struct SpriteFontOptions {
     std::shared_ptr<GlyphSource> source{};
 };
 
+struct FontLoadOptions {
+    /// The em square of a TTF or OTF, in pixels, from 1 to 1024. A bitmap font has its own size.
+    float size = 16;
+    /// For a BMFont's pages.
+    ReferenceOptions references{};
+};
+
 /// A shared handle, to be used on its device's thread.
 ///
 /// Text is UTF-8, and bytes that are not read as U+FFFD. A line feed starts a new line; a carriage return and a leading
@@ -61,6 +69,14 @@ class TESSERA_API SpriteFont {
 public:
     /// Throws ArgumentError if a glyph names a page that is not there, or the font lacks its default character.
     explicit SpriteFont(SpriteFontOptions options);
+    /// Reads a TTF or OTF, whose glyphs are made as text needs them, a BMFont (text, XML or binary) or an XNB. Throws
+    /// LoadError.
+    static SpriteFont FromFile(GraphicsDevice& device, const std::filesystem::path& path,
+                               const FontLoadOptions& options = {});
+    static SpriteFont FromMemory(GraphicsDevice& device, std::span<const std::byte> file,
+                                 const FontLoadOptions& options = {});
+    /// DejaVu Sans, which is built into the library.
+    static SpriteFont Default(GraphicsDevice& device, float size = 16);
 
     /// In pixels. Empty text measures 0, 0.
     Vector2 MeasureString(std::string_view text) const;

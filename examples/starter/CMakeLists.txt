@@ -1,0 +1,13 @@
+# Copy this folder to start a game:
+#   cmake -B build -DCMAKE_PREFIX_PATH=<where Tessera is installed> && cmake --build build && build/my_game
+cmake_minimum_required(VERSION 3.25)
+project(my_game LANGUAGES CXX)
+
+find_package(Tessera REQUIRED)
+
+add_executable(my_game main.cpp)
+target_link_libraries(my_game PRIVATE Tessera::Tessera)
+
+# The first run fails, since there is no picture yet. Look at it, then: TESSERA_APPROVE=1 ctest --test-dir build
+enable_testing()
+add_test(NAME picture COMMAND my_game --check ${PROJECT_SOURCE_DIR}/golden/start.png)

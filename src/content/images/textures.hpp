@@ -1,0 +1,14 @@
+// Puts a file's texture on a device.
+#pragma once
+
+#include "content/images/texture_data.hpp"
+#include "tessera/texture.hpp"
+
+namespace tessera::content {
+
+/// Throws LoadError unless `data` is flat.
+Texture2D MakeTexture2D(GraphicsDevice& device, TextureData data, const TextureLoadOptions& options = {});
+/// From a DDS or an XNB.
+Texture3D LoadTexture3D(GraphicsDevice& device, const std::filesystem::path& path);
+
+}  // namespace tessera::content

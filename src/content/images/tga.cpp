@@ -1,0 +1,46 @@
+#define STB_IMAGE_IMPLEMENTATION
+#define STB_IMAGE_STATIC
+#define STBI_ONLY_TGA
+#define STBI_NO_STDIO
+#define STBI_NO_LINEAR
+#pragma GCC diagnostic ignored "-Wunused-function"
+#include <stb_image.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "content/images/codecs.hpp"
+
+namespace tessera::content {
+namespace {
+
+const stbi_uc* Data(Bytes file) { return reinterpret_cast<const stbi_uc*>(file.data()); }
+
+}  // namespace
+
+bool LooksLikeTga(Bytes file) {
+    constexpr std::size_t kHeaderBytes = 18;
+    return file.size() >= kHeaderBytes && stbi_info_from_memory(Data(file), kHeaderBytes, nullptr, nullptr, nullptr);
+}
+
+Image DecodeTga(Bytes file) {
+    ByteReader header(file);
+    header.Skip(12);
+    int width = header.Read<std::uint16_t>(), height = header.Read<std::uint16_t>();
+    CheckClaimedSize(width, height, file, 64);
+
+    // stb_image makes up what a file lacks without saying so. Spare bytes after the end show whether it did.
+    std::vector<std::byte> padded(file.begin(), file.end());
+    padded.resize(file.size() + std::size_t(width) * sizeof(Color) + 1);
+    stbi__context context;
+    stbi__start_mem(&context, Data(padded), int(padded.size()));
+    const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> pixels(
+        stbi__load_and_postprocess_8bit(&context, &width, &height, nullptr, 4), stbi_image_free);
+    if (!pixels) Fail<LoadError>("damaged TGA: {}", stbi_failure_reason());
+    if (context.img_buffer > Data(padded) + file.size()) Fail<LoadError>("the TGA is cut short");
+
+    const auto* first = reinterpret_cast<const Color*>(pixels.get());
+    return {width, height, std::vector(first, first + std::size_t(width) * height)};
+}
+
+}  // namespace tessera::content
