@@ -1,0 +1,1 @@
+tessera_module(game SOURCES game.cpp graphics_device_manager.cpp)
