@@ -1,0 +1,1 @@
+tessera_test(pixels SOURCES sampler_test.cpp texel_test.cpp)
