@@ -197,9 +197,7 @@ public:
 
     void DrawPrimitives(PrimitiveType type, int startVertex, int primitiveCount, int instanceCount = 1,
                         int firstInstance = 0);
-    void DrawIndexedPrimitives(PrimitiveType type, int baseVertex, int startIndex, int primitiveCount) {
-        DrawInstancedPrimitives(type, baseVertex, startIndex, primitiveCount, 1);
-    }
+    void DrawIndexedPrimitives(PrimitiveType type, int baseVertex, int startIndex, int primitiveCount);
     void DrawInstancedPrimitives(PrimitiveType type, int baseVertex, int startIndex, int primitiveCount,
                                  int instanceCount, int firstInstance = 0);
     /// Takes its counts from the DrawArguments at `byteOffset`, as they are when the draw's turn comes.

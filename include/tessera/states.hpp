@@ -153,6 +153,7 @@ struct SamplerState {
     float mipBias = 0;
     BorderColor borderColor = BorderColor::Transparent;
     /// For a shadow sampler: compares the shader's reference with each depth texel, then filters the answers.
+    /// None compares by LessEqual.
     std::optional<CompareFunction> comparison{};
 
     /// One filter, and one address mode for all axes.

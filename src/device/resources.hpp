@@ -83,16 +83,16 @@ struct TextureState : Renamable<frame::TextureId> {
 
     // Of a render target.
     std::shared_ptr<TextureState> depthBuffer;
-    DepthFormat depthFormat = DepthFormat::None;
     RenderTargetUsage usage = RenderTargetUsage::PreserveContents;
     /// Bit n is set if layer n has been drawn to since it was resolved and the mips were made.
     std::uint8_t unsettledLayers = 0;
 
     // Of a depth buffer.
     PendingDepthClear pendingClear;
-    /// The command that last stored it, unless something may have read it since. Valid in frame `storedInFrame`.
-    std::size_t storedByCommand = 0;
-    std::uint64_t storedInFrame = 0;
+
+    /// The index among the commands of frame `lastPassFrame` of the last pass that had it attached.
+    std::size_t lastPass = 0;
+    std::uint64_t lastPassFrame = 0;
 };
 
 struct BufferState : Renamable<frame::BufferId> {
@@ -100,7 +100,7 @@ struct BufferState : Renamable<frame::BufferId> {
 
     frame::BufferDesc desc;
     bool writeOnly = false;
-    /// Where the last upload ended.
+    /// The end of what has been written since the last discard.
     std::uint32_t writtenEnd = 0;
 };
 
@@ -120,6 +120,14 @@ struct Access {
 
 [[noreturn]] void FailDisposed(const Resource* resource);
 [[noreturn]] void FailForeign(const Resource& resource);
+
+/// What stays readable after disposal. Throws ObjectDisposedError only for a moved-from handle.
+template <class State = Resource>
+State& Held(const GraphicsResource& handle) {
+    Resource* resource = Access::Peek(handle);
+    if (!resource) FailDisposed(nullptr);
+    return static_cast<State&>(*resource);
+}
 
 /// Throws ObjectDisposedError unless the resource is alive.
 template <class State = Resource>

@@ -1,0 +1,176 @@
+#include "device/effects.hpp"
+
+#include <cstring>
+
+#include "device/core.hpp"
+#include "tessera/effect.hpp"
+
+namespace tessera {
+namespace device {
+namespace {
+
+/// Refuses a program whose needs pass what the device offers.
+void CheckNeeds(const Rules& rules, const shader::Program& code) {
+    const shader::Reflection& reflection = code.reflection;
+    const bool isCompute = !code.compute.empty();
+    if (isCompute) rules.Require(Feature::ComputeShaders, "a compute effect");
+    for (const shader::UniformBlock& block : reflection.blocks)
+        rules.RequireAtMost(Limit::MaxUniformBlockBytes, block.bytes, "the effect's uniform block");
+    for (const shader::Sampler& sampler : reflection.samplers) {
+        if (sampler.slot < 0 || sampler.slot >= kSamplerSlots)
+            Fail<ArgumentError>("the sampler {:?} has binding {}; the last is {}", sampler.name, sampler.slot,
+                                kSamplerSlots - 1);
+        if (sampler.slot >= shader::kTextureSlots)
+            rules.Require(Feature::VertexTextures, "a sampler in the vertex stage");
+        else rules.RequireAtMost(Limit::MaxTextureSlots, sampler.slot + 1, "the effect's sampler");
+        if (sampler.shape == shader::SamplerShape::Cube) rules.Require(Feature::CubeTextures, "a samplerCube");
+        if (sampler.shape == shader::SamplerShape::Volume) rules.Require(Feature::Texture3DStorage, "a sampler3D");
+        if (sampler.shape == shader::SamplerShape::FlatShadow)
+            rules.Require(Feature::ShadowSampling, "a shadow sampler");
+    }
+    for (const shader::StorageResource& storage : reflection.storage) {
+        if (storage.slot < 0 || storage.slot >= kStorageSlots)
+            Fail<ArgumentError>("{:?} has binding {}; the last is {}", storage.name, storage.slot, kStorageSlots - 1);
+        rules.Require(storage.imageFormat ? Feature::ComputeImageBinding : Feature::ComputeShaders,
+                      "storage in a shader");
+        if (storage.imageFormat)
+            rules.Require(*storage.imageFormat, storage.written ? FormatUsage::StorageWrite : FormatUsage::StorageRead,
+                          "a storage image");
+        if (isCompute) continue;
+        // Draws of one pass are not ordered against each other's memory.
+        if (storage.written || storage.imageFormat)
+            Fail<NotSupportedError>("outside a compute effect, {:?} must be a readonly buffer", storage.name);
+        rules.RequireAtMost(Limit::MaxVertexShaderStorageBlocks, std::ssize(reflection.storage), "the effect");
+    }
+}
+
+std::shared_ptr<Program> NewProgram(Core& core, std::shared_ptr<const shader::Program> code,
+                                    const ProgramOptions& options, bool stub) {
+    auto program = core.Make<Program>("Program");
+    program->internal = true;
+    program->code = code ? std::move(code) : std::make_shared<shader::Program>();
+    program->options = options;
+    program->stub = stub;
+    return program;
+}
+
+}  // namespace
+
+Feature FeatureOf(ProgramOrigin origin) {
+    constexpr std::array kFeatures{Feature::ThreeDimensionalPipeline, Feature::ShaderEffects, Feature::SpirvEffects,
+                                   Feature::CppEffects, Feature::CompiledXnaEffects};
+    return kFeatures[int(origin)];
+}
+
+const std::shared_ptr<Program>& Pipeline::Stock(shader::StockEffect effect) {
+    std::shared_ptr<Program>& program = stock_[int(effect)];
+    if (!program) {
+        const bool forSprites = effect == shader::StockEffect::Sprite;
+        const bool stub = !forSprites && rules_.Stubs(Feature::ThreeDimensionalPipeline, "Effect::Apply");
+        program = NewProgram(core_, shader::StockProgram(effect), {ProgramOrigin::Stock, forSprites}, stub);
+    }
+    return program;
+}
+
+frame::ProgramId Pipeline::VariantOf(Program& program, std::uint32_t variant) {
+    for (const auto& [known, id] : program.variants)
+        if (known == variant) return id;
+    program.variants.reserve(program.variants.size() + 1);
+    return program.variants.emplace_back(variant, recorder_.CreateProgram({program.code, variant})).second;
+}
+
+void Pipeline::Apply(const std::shared_ptr<Program>& program, std::uint32_t variant,
+                     std::span<const std::byte> uniforms, std::span<const TextureSlot> textures) {
+    const bool stub = program->stub && rules_.Stubs(FeatureOf(program->options.origin), "Effect::Apply");
+    for (const auto& [slot, texture] : textures)
+        if (texture) CheckTexture(slot, *texture);
+
+    AppliedProgram& applied = program->code->compute.empty() ? graphics_ : compute_;
+    if (applied.program != program || applied.variant != variant) {
+        const frame::ProgramId id = stub ? frame::ProgramId() : VariantOf(*program, variant);
+        applied.uniforms.resize(program->code->reflection.uniformBytes);
+        applied.program = program;
+        applied.variant = variant;
+        applied.id = id;
+        stale_ |= kTextures | kStorage | kBufferLayout | kUserLayout;
+    }
+    const std::size_t given = std::min(uniforms.size(), applied.uniforms.size());
+    std::fill(std::copy_n(uniforms.begin(), given, applied.uniforms.begin()), applied.uniforms.end(), std::byte{0});
+    stale_ |= kUniforms;
+    for (const auto& [slot, texture] : textures) StoreTexture(slot, texture);
+    if (stub) rules_.Warn("Effect::Apply");
+}
+
+void Pipeline::Dispatch(std::array<int, 3> groups) {
+    const bool stub = rules_.Stubs(Feature::ComputeShaders, "Dispatch");
+    if (std::ranges::min(groups) < 0)
+        Fail<ArgumentError>("Dispatch cannot run {} x {} x {} groups", groups[0], groups[1], groups[2]);
+    if (stub) return rules_.Warn("Dispatch");
+    if (!compute_.program) Fail<InvalidOperationError>("Dispatch needs a compute effect; call its Apply first");
+    for (int axis = 0; axis < 3; ++axis)
+        rules_.RequireAtMost(Limit(int(Limit::MaxComputeWorkGroupCountX) + axis), groups[axis], "Dispatch");
+
+    const shader::Reflection& reflection = compute_.program->code->reflection;
+    for (const shader::StorageResource& storage : reflection.storage)
+        for (const shader::Sampler& sampler : reflection.samplers)
+            if (const auto& image = storageImages_[storage.slot].texture;
+                storage.imageFormat && image && image == textures_[sampler.slot])
+                Fail<InvalidOperationError>("the {} is both sampled and a storage image", image->Label());
+
+    CatchUpWithRecorder();
+    stale_ |= kTextures;
+    const frame::Shading shading{compute_.id, recorder_.AppendData(compute_.uniforms),
+                                 TranslateTextures(compute_, false), TranslateStorage(reflection)};
+    if (std::ranges::min(groups) == 0) return recorder_.FlushIfFull();
+    ++recorder_.statistics.dispatches;
+    recorder_.AddAfterDraws(
+        frame::Dispatch{shading, {std::uint32_t(groups[0]), std::uint32_t(groups[1]), std::uint32_t(groups[2])}});
+}
+
+bool RequireOrigin(const GraphicsResource& owner, ProgramOrigin origin) {
+    constexpr std::array kCalls{"a stock effect", "an effect from GLSL", "an effect from SPIR-V", "an effect in C++",
+                                "a compiled XNA effect"};
+    return !Live(owner).core->rules.Stubs(FeatureOf(origin), kCalls[int(origin)]);
+}
+
+std::shared_ptr<Program> MakeProgram(const GraphicsResource& owner, std::shared_ptr<const shader::Program> program,
+                                     const ProgramOptions& options) {
+    Core& core = *Live(owner).core;
+    const bool stub = !RequireOrigin(owner, options.origin);
+    if (!stub) CheckNeeds(core.rules, *program);
+    auto made = NewProgram(core, std::move(program), options, stub);
+    if (stub) core.rules.Warn("Effect");
+    else core.pipeline.VariantOf(*made, 0);
+    return made;
+}
+
+void ApplyProgram(const GraphicsResource& owner, const std::shared_ptr<Program>& program, std::uint32_t variant,
+                  std::span<const std::byte> uniforms, std::span<const TextureSlot> textures) {
+    Live(owner).core->pipeline.Apply(program, variant, uniforms, textures);
+}
+
+void ApplyStockProgram(const GraphicsResource& owner, shader::StockEffect effect, std::uint32_t variant,
+                       std::span<const std::byte> uniforms, std::span<const TextureSlot> textures) {
+    Pipeline& pipeline = Live(owner).core->pipeline;
+    pipeline.Apply(pipeline.Stock(effect), variant, uniforms, textures);
+}
+
+}  // namespace device
+
+void Effect::Apply(int pass) {
+    const device::Resource& effect = device::Live(*this);
+    if (pass < 0 || pass >= PassCount()) Fail<ArgumentError>("the {} has no pass {}", effect.Label(), pass);
+    OnApply(pass);
+}
+
+void EffectLights::EnableDefaultLighting() {
+    constexpr Vector3 kKey{1, 0.9607844F, 0.8078432F}, kFill{0.9647059F, 0.7607844F, 0.4078432F},
+        kBack{0.3231373F, 0.3607844F, 0.3937255F};
+    lightingEnabled = true;
+    ambientLightColor = {0.05333332F, 0.09882354F, 0.1819608F};
+    lights = {{{true, {-0.5265408F, -0.5735765F, -0.6275069F}, kKey, kKey},
+               {true, {0.7198464F, 0.3420201F, 0.6040227F}, kFill, Vector3(0)},
+               {true, {0.4545195F, -0.7660444F, 0.4545195F}, kBack, kBack}}};
+}
+
+}  // namespace tessera

@@ -1,0 +1,192 @@
+// The state that draws use, and its translation into a frame.
+//
+// Setters only check and store. A draw translates what has changed since the last one, and everything when the
+// recorder's epoch has moved on.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "device/program.hpp"
+#include "device/recorder.hpp"
+#include "device/rules.hpp"
+
+namespace tessera::device {
+
+class SpriteTextures;
+struct SpriteSetup;
+
+inline constexpr int kSamplerSlots = shader::kTextureSlots + shader::kVertexTextureSlots;
+inline constexpr int kStorageSlots = 16;
+
+/// A draw from the bound buffers.
+struct BufferDraw {
+    std::string_view call;
+    PrimitiveType type = PrimitiveType::TriangleList;
+    bool indexed = false;
+    int baseVertex = 0, start = 0, primitiveCount = 0;
+    int instanceCount = 1, firstInstance = 0;
+    /// If set, the counts come from here.
+    const StorageBuffer* arguments = nullptr;
+    int argumentOffset = 0;
+};
+
+/// A draw from the caller's memory.
+struct UserDraw {
+    std::string_view call;
+    PrimitiveType type;
+    const VertexDeclaration& declaration;
+    std::span<const std::byte> vertices;
+    std::optional<DataSource> indices{};
+    int vertexOffset = 0, indexOffset = 0;
+    std::optional<int> primitiveCount{};
+};
+
+struct AppliedProgram {
+    std::shared_ptr<Program> program;
+    std::uint32_t variant = 0;
+    frame::ProgramId id{};
+    std::vector<std::byte> uniforms;
+};
+
+class Pipeline {
+public:
+    Pipeline(Core& core, Rules& rules, Recorder& recorder, PixelCenter pixelCenter);
+
+    // ---- Fixed-function state and bindings (pipeline.cpp)
+
+    /// As the program set it; `clip` is the scissor rectangle.
+    const frame::RenderState& State() const { return state_; }
+    void SetViewport(const Viewport& viewport);
+    void SetScissor(const Rect& scissor);
+    void SetBlend(const BlendState& blend);
+    void SetDepthStencil(const DepthStencilState& depthStencil);
+    void SetRasterizer(RasterizerState rasterizer);
+    /// The occlusion query that is open, if any.
+    std::shared_ptr<Resource> Query() const;
+    void SetQuery(const std::shared_ptr<Resource>& query, frame::QueryId id);
+
+    // Slots are in range, and those of the vertex stage follow the others.
+    const SamplerState& Sampler(int slot) const { return samplers_[slot]; }
+    void SetSampler(int slot, const SamplerState& sampler);
+    std::optional<Texture> TextureIn(int slot) const;
+    void SetTexture(int slot, const Texture* texture);
+    void SetStorageBuffer(int slot, const StorageBuffer* buffer);
+    void SetStorageImage(int slot, const Texture2D* texture, int level);
+
+    /// Resets the viewport and the scissor rectangle.
+    void CoverTarget();
+    /// Empties every slot that holds a bound target.
+    void DropBoundTargets();
+
+    // ---- Programs (effects.cpp)
+
+    const std::shared_ptr<Program>& Stock(shader::StockEffect effect);
+    frame::ProgramId VariantOf(Program& program, std::uint32_t variant);
+    void Apply(const std::shared_ptr<Program>& program, std::uint32_t variant, std::span<const std::byte> uniforms,
+               std::span<const TextureSlot> textures);
+    void Dispatch(std::array<int, 3> groups);
+
+    // ---- Meshes (draws.cpp)
+
+    const std::vector<VertexBufferBinding>& Streams() const { return streams_; }
+    void SetStream(const VertexBuffer& buffer, int vertexOffset);
+    void SetStreams(std::span<const VertexBufferBinding> streams);
+    const std::optional<IndexBuffer>& Indices() const { return indices_; }
+    void SetIndices(const IndexBuffer* indices);
+    void Draw(const BufferDraw& call);
+    void Draw(const UserDraw& call);
+
+    // ---- Sprites (sprites.cpp)
+
+    void Check(const SpriteSetup& setup) const;
+    void Apply(const SpriteSetup& setup);
+    /// If `takeable` is set, it is the vector that holds `quads`.
+    void DrawSprites(std::span<const frame::SpriteQuad> quads, std::vector<frame::SpriteQuad>* takeable,
+                     const SpriteTextures& textures, const Matrix& transform);
+
+    // ---- What the last draw used, beyond what the recorder knows
+
+    const Program* LastProgram() const { return lastProgram_.get(); }
+    std::uint32_t LastVariant() const { return lastVariant_; }
+    bool LastFilteredHalfFloats() const { return lastFilteredHalfFloats_; }
+
+private:
+    enum Stale : unsigned {
+        kState = 1,
+        kUniforms = 2,
+        kTextures = 4,
+        kStorage = 8,
+        kBufferLayout = 16,
+        kUserLayout = 32,
+        kStreams = 64,
+        kEverything = ~0U,
+    };
+
+    struct StorageImage {
+        std::shared_ptr<TextureState> texture;
+        int level = 0;
+    };
+
+    void CheckTexture(int slot, const Texture& texture) const;
+    void StoreTexture(int slot, const Texture* texture);
+    void CheckStream(const VertexBuffer& buffer, int vertexOffset, int frequency) const;
+
+    /// Throws if no effect has been applied.
+    const Program& DrawProgram(std::string_view call) const;
+    void CatchUpWithRecorder();
+    /// Brings `draw_` up to date, but for its geometry. Sprites bring slot 0 themselves.
+    void Prepare(bool forSprites);
+    void TranslateState();
+    std::uint32_t TranslateSampler(int slot, bool compares);
+    frame::TextureBinding TranslateTexture(const shader::Sampler& sampler, TextureState* texture);
+    frame::Range TranslateTextures(const AppliedProgram& applied, bool forSprites);
+    frame::Range TranslateStorage(const shader::Reflection& reflection);
+    frame::Range TranslateLayout(std::span<const VertexDeclaration* const> declarations);
+    void TranslateStreams(int firstInstance);
+    void CheckRanges(const BufferDraw& call, int elements) const;
+    /// After Prepare. Copies the vertices and indices, and completes `mesh` with their places.
+    void DrawFromMemory(const VertexDeclaration& declaration, std::span<const std::byte> vertices,
+                        std::span<const std::byte> indices, frame::MeshGeometry mesh);
+    /// Records `draw_`, unless it is clipped away.
+    void Commit();
+
+    void DrawSpritesAsMeshes(std::span<const frame::SpriteQuad> quads, const SpriteTextures& textures,
+                             const Matrix& transform);
+
+    Core& core_;
+    Rules& rules_;
+    Recorder& recorder_;
+
+    frame::RenderState state_;
+    std::weak_ptr<Resource> query_;
+    std::array<SamplerState, kSamplerSlots> samplers_{};
+    std::array<std::shared_ptr<TextureState>, kSamplerSlots> textures_;
+    std::array<std::shared_ptr<BufferState>, kStorageSlots> storageBuffers_;
+    std::array<StorageImage, kStorageSlots> storageImages_;
+    std::vector<VertexBufferBinding> streams_;
+    std::optional<IndexBuffer> indices_;
+    AppliedProgram graphics_, compute_;
+    std::array<std::shared_ptr<Program>, int(shader::StockEffect::Pbr) + 1> stock_;
+
+    // The translation so far.
+    std::uint64_t epoch_ = 0;
+    unsigned stale_ = kEverything;
+    frame::Draw draw_;
+    bool visible_ = false, testsDepth_ = false, preparedForSprites_ = false, filtersHalfFloats_ = false;
+    /// Bit n is set if samplerIndices_[n] is valid.
+    unsigned translatedSamplers_ = 0;
+    std::array<std::uint32_t, kSamplerSlots> samplerIndices_{};
+    frame::Range bufferLayout_, userLayout_, streamRange_;
+    std::optional<VertexDeclaration> userDeclaration_;
+    int streamFirstInstance_ = 0;
+
+    std::shared_ptr<Program> lastProgram_;
+    std::uint32_t lastVariant_ = 0;
+    bool lastFilteredHalfFloats_ = false;
+};
+
+}  // namespace tessera::device

@@ -1,0 +1,217 @@
+// Builds frames: groups draws into passes, orders uploads around them, and submits.
+//
+// A pass joins the frame's commands when it closes, so whatever is recorded while it is open goes before it. That is
+// right unless the pass has used the resource, which `Resource::usedInPass` tells. Nothing here validates.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "device/registry.hpp"
+#include "frame/renderer.hpp"
+#include "tessera/graphics_device.hpp"
+
+namespace tessera::device {
+
+/// Where draws go.
+struct Attachments {
+    struct Color {
+        std::shared_ptr<TextureState> texture;
+        int layer = 0;
+    };
+
+    std::span<const Color> Colors() const { return {colors.data(), std::size_t(count)}; }
+    TextureState& First() const { return *colors[0].texture; }
+    TextureState* Depth() const { return First().depthBuffer.get(); }
+    TargetDescription Describe() const;
+    /// Throws if one of them has been disposed since it was bound.
+    void CheckAlive() const;
+    /// One of them stands in for what a 2D renderer cannot make, so nothing is drawn.
+    bool IsStub() const {
+        return std::ranges::any_of(Colors(), [](const Color& color) { return !color.texture->id; });
+    }
+
+    std::array<Color, kMaxRenderTargets> colors{};
+    int count = 0;
+};
+
+/// A draw with all that it refers to, kept after its frame has gone.
+struct DrawRecord {
+    frame::Draw draw;
+    frame::RenderState state;
+    std::vector<frame::VertexAttribute> attributes;
+    std::vector<frame::VertexStream> streams;
+    std::vector<SamplerState> samplers;
+    TargetDescription target;
+    int targetCount = 0;
+};
+
+class Recorder {
+public:
+    Recorder(frame::Renderer& renderer, Registry& registry, bool flushEveryCommand);
+
+    /// The only way to the renderer. If the device turns out to be lost, the last thing it does is to raise `lost`.
+    template <class Action>
+    decltype(auto) Call(Action&& action) {
+        if (lostReason_) throw DeviceLostError(*lostReason_);
+        try {
+            return action(renderer_);
+        } catch (const DeviceLostError& error) {
+            Lose(error);
+            throw;
+        }
+    }
+
+    frame::TextureId CreateTexture(const frame::TextureDesc& desc);
+    frame::BufferId CreateBuffer(const frame::BufferDesc& desc);
+    frame::ProgramId CreateProgram(const frame::ProgramDesc& desc);
+    frame::QueryId CreateQuery() { return NewId<frame::QueryId>(); }
+
+    // ---- Passes
+
+    const Attachments& Attached() const { return attached_; }
+    void Attach(Attachments attachments) noexcept;
+    /// Bit n of `targets` is attachment n.
+    void ClearColors(unsigned targets, Vector4 color);
+    void ClearDepth(std::optional<float> depth, std::optional<int> stencil);
+    /// The draw's ranges must have been made in the present epoch.
+    void AddDraw(const frame::Draw& draw, bool testsDepth) {
+        frame.draws.push_back(draw);
+        passTestsDepth_ |= testsDepth;
+        ++statistics.draws;
+    }
+    void Use(Resource& resource) const { resource.usedInPass = passNumber_; }
+
+    /// While this stays the same, ids, `Use` marks and places in the frame's arrays stay valid.
+    std::uint64_t Epoch() const { return epoch_; }
+    void InvalidateBindings() { ++epoch_; }
+
+    // ---- The frame's arrays
+
+    frame::Range AppendData(std::span<const std::byte> bytes) {
+        if (const std::size_t over = frame.data.size() % 16) frame.data.resize(frame.data.size() + 16 - over);
+        return Append(frame.data, bytes);
+    }
+    template <class T>
+    static frame::Range Append(std::vector<T>& array, std::span<const T> items) {
+        const frame::Range range{std::uint32_t(array.size()), std::uint32_t(items.size())};
+        array.insert(array.end(), items.begin(), items.end());
+        return range;
+    }
+    /// Makes the items from `first` on a range, sharing the ones before them if those are the same.
+    template <class T>
+    static frame::Range InternTail(std::vector<T>& array, std::size_t first) {
+        const std::size_t count = array.size() - first;
+        if (count <= first && std::equal(array.begin() + first, array.end(), array.begin() + (first - count))) {
+            array.resize(first);
+            first -= count;
+        }
+        return {std::uint32_t(first), std::uint32_t(count)};
+    }
+    /// Looks only at recent items, so that its cost is bounded.
+    template <class T>
+    static std::uint32_t Intern(std::vector<T>& array, const T& item) {
+        const std::size_t stop = array.size() - std::min<std::size_t>(array.size(), 16);
+        for (std::size_t index = array.size(); index-- > stop;)
+            if (array[index] == item) return std::uint32_t(index);
+        array.push_back(item);
+        return std::uint32_t(array.size() - 1);
+    }
+
+    // ---- Other commands
+
+    void Upload(TextureState& texture, frame::TextureRegion region, std::span<const std::byte> bytes);
+    void Upload(BufferState& buffer, std::uint32_t offset, std::span<const std::byte> bytes, SetDataOptions options);
+    void Copy(TextureState& source, TextureState& destination, const frame::TextureCopy& copy);
+    void GenerateMips(TextureState& texture);
+    /// Goes after every draw so far.
+    void AddAfterDraws(const frame::Command& command);
+    /// Goes after every draw and clear so far.
+    void AddAfterPass(const frame::Command& command);
+    /// Brings a target's texels and mips up to date with what was drawn. It ends the pass only if the target is bound.
+    void Settle(TextureState& texture) {
+        if (texture.bound || texture.unsettledLayers != 0) SettleNow(texture);
+    }
+
+    void Read(TextureState& texture, frame::TextureRegion region, std::span<std::byte> bytes);
+    void Read(const BufferState& buffer, std::uint32_t offset, std::span<std::byte> bytes);
+
+    // ---- Submission
+
+    /// Ends each public call that records.
+    void FlushIfFull() {
+        const std::size_t bytes = frame.data.size() + frame.sprites.size() * sizeof(frame::SpriteQuad) +
+                                  (frame.draws.size() + frame.commands.size()) * kBytesPerDraw;
+        if (bytes >= flushAtBytes_) Flush();
+    }
+    /// Returns the serial of the last frame submitted.
+    std::uint64_t Flush();
+    /// Submits frame `serial` if it is the one being recorded.
+    bool Wait(std::uint64_t serial, std::chrono::nanoseconds timeout);
+
+    /// Null if nothing has been drawn.
+    const DrawRecord* LastDraw();
+
+    frame::Frame frame;
+    DeviceStatistics statistics;
+    Event<> lost;
+
+private:
+    /// With its share of the smaller arrays.
+    static constexpr std::size_t kBytesPerDraw = 2 * sizeof(frame::Draw);
+
+    /// The ids of one kind: dense, and reused with a new generation.
+    struct IdPool {
+        std::vector<std::uint32_t> generations, free;
+    };
+
+    template <class IdType>
+    IdType NewId() {
+        IdPool& pool = idPools_[frame::ResourceId(IdType()).index()];
+        if (pool.free.empty()) {
+            pool.free.push_back(std::uint32_t(pool.generations.size()));
+            pool.generations.push_back(0);
+        }
+        const std::uint32_t index = pool.free.back();
+        pool.free.pop_back();
+        pool.generations[index] = std::max(1U, pool.generations[index] + 1);
+        return {index, pool.generations[index]};
+    }
+    void FreeId(const frame::ResourceId& id);
+    template <class IdType, class Create>
+    IdType CreateWithNewId(std::size_t bytes, Create create);
+    template <class State, class Create>
+    bool Rename(State& state, std::size_t bytes, Create create);
+
+    bool PassHasDraws() const { return frame.draws.size() > pass_.draws.first; }
+    bool PassHasUsed(const Resource& resource) const { return resource.usedInPass == passNumber_; }
+    void ClosePass();
+    /// The pass in this frame that last had the texture attached, if it may still be changed.
+    frame::Pass* LastPassOf(const TextureState& texture);
+    void SettleNow(TextureState& texture);
+    void RememberLastDraw();
+    void EndFrame(frame::Renderer& renderer);
+    void Lose(const DeviceLostError& error);
+
+    frame::Renderer& renderer_;
+    Registry& registry_;
+    std::size_t flushAtBytes_;
+    std::optional<std::string> lostReason_;
+
+    std::array<IdPool, std::variant_size_v<frame::ResourceId>> idPools_;
+    std::vector<frame::ResourceId> dying_;
+    std::size_t createdBytes_ = 0;
+
+    Attachments attached_;
+    frame::Pass pass_;
+    bool passTestsDepth_ = false;
+    std::uint64_t passNumber_ = 1, epoch_ = 1, submitted_ = 0;
+    DrawRecord lastDraw_;
+};
+
+}  // namespace tessera::device

@@ -1,0 +1,182 @@
+#include "device/rules.hpp"
+
+#include <cmath>
+#include <cstdio>
+
+#include "frame/capabilities.hpp"
+
+namespace tessera::device {
+namespace {
+
+constexpr BlendState kPlainAddition{.colorDestination = Blend::One, .alphaDestination = Blend::One};
+
+/// What the factor comes to when it is applied to alpha.
+Blend ForAlpha(Blend factor) {
+    switch (factor) {
+        case Blend::SourceColor: return Blend::SourceAlpha;
+        case Blend::InverseSourceColor: return Blend::InverseSourceAlpha;
+        case Blend::DestinationColor: return Blend::DestinationAlpha;
+        case Blend::InverseDestinationColor: return Blend::InverseDestinationAlpha;
+        default: return factor;
+    }
+}
+
+bool BlendsAlphaSeparately(const BlendState& state) {
+    return ForAlpha(state.colorSource) != ForAlpha(state.alphaSource) ||
+           ForAlpha(state.colorDestination) != ForAlpha(state.alphaDestination) ||
+           state.colorFunction != state.alphaFunction;
+}
+
+}  // namespace
+
+BlendState EquationOf(const BlendState& state) {
+    return {state.colorSource, state.colorDestination, state.colorFunction,
+            state.alphaSource, state.alphaDestination, state.alphaFunction};
+}
+
+bool IsAdditive(const BlendState& state) {
+    const BlendState equation = EquationOf(state);
+    return equation == BlendState::Additive || equation == kPlainAddition;
+}
+
+Rules::Rules(std::string rendererName, const CapabilityProfile& renderer, GraphicsProfile profile)
+    : rendererName_(std::move(rendererName)),
+      renderer_(renderer),
+      answers_(frame::Narrow(renderer, profile)),
+      profile_(profile) {}
+
+std::string Rules::Culprit(bool rendererCould) const {
+    return rendererCould ? fmt::format("the {} profile", frame::Name(profile_))
+                         : fmt::format("the {} renderer", rendererName_);
+}
+
+void Rules::Refuse(Feature feature, std::string_view call) const {
+    std::string needs = fmt::format("Feature::{}", Name(feature));
+    if (const auto capability = frame::CapabilityOf(feature)) needs = fmt::format("Capability::{}", Name(*capability));
+    const std::string& note = renderer_.features[int(feature)].note;
+    const bool rendererCould = renderer_.Has(feature);
+    Fail<NotSupportedError>("{} needs {}, which {} lacks{}", call, needs, Culprit(rendererCould),
+                            rendererCould || note.empty() ? "" : ": " + note);
+}
+
+void Rules::Refuse(SurfaceFormat format, FormatUsage usage, std::string_view call) const {
+    Fail<NotSupportedError>("{} needs SurfaceFormat::{} to have FormatUsage::{}, which {} lacks", call,
+                            Describe(format).name, Name(usage), Culprit(renderer_.Get(format).Has(usage)));
+}
+
+void Rules::Refuse(Limit limit, std::int64_t value, std::string_view call) const {
+    Fail<NotSupportedError>("{} needs Limit::{} to be {}, but for {} it is {}", call, Name(limit), value,
+                            Culprit(value <= renderer_.Get(limit)), answers_.Get(limit));
+}
+
+void Rules::RequireSamples(SurfaceFormat format, int samples, std::string_view call) const {
+    if (samples == 1) return;
+    Require(Feature::MultiSampleAntiAliasing, call);
+    Require(format, FormatUsage::Multisample, call);
+    RequireAtMost(Limit::MaxSamples, samples, call);
+    if ((answers_.Get(format).sampleCounts & samples) == 0)
+        Fail<NotSupportedError>("{} needs {} samples of SurfaceFormat::{}, which {} lacks", call, samples,
+                                Describe(format).name, Culprit(false));
+}
+
+void Rules::RequireBlendable(SurfaceFormat format) const {
+    // No profile forbids blending to a target that it allows, and the back buffer is outside its list of formats.
+    if (!renderer_.Get(format).Has(FormatUsage::Blendable)) Refuse(format, FormatUsage::Blendable, "blending");
+}
+
+void Rules::RequireMipGeneration(SurfaceFormat format, std::string_view call) const {
+    // GPUs make each level by drawing the last, filtered. That is no filtering of the kind that a profile forbids.
+    for (const FormatUsage usage : {FormatUsage::RenderTarget, FormatUsage::Filterable})
+        if (!renderer_.Get(format).Has(usage)) Refuse(format, usage, call);
+}
+
+void Rules::RefuseInReach(std::string_view call) const {
+    if (profile_ == GraphicsProfile::Reach) Fail<NotSupportedError>("the Reach profile does not allow {}", call);
+}
+
+void Rules::Warn(std::string_view call) {
+    if (warned_.contains(call)) return;
+    warned_.emplace(call);
+    const std::string message =
+        fmt::format("{} is a stub: the {} renderer lacks Capability::ThreeD", call, rendererName_);
+    if (warning.HasListeners()) warning.Raise(message);
+    else fmt::print(stderr, "tessera: {}\n", message);
+}
+
+void Rules::SetPolicy(Unsupported3DPolicy policy) {
+    CheckEnum(policy, Unsupported3DPolicy::WarnAndStub, "Unsupported3DPolicy");
+    policy_ = policy;
+    warned_.clear();
+}
+
+void Rules::Check(const BlendState& state) const {
+    bool extended = false;
+    for (const Blend factor : {state.colorSource, state.colorDestination, state.alphaSource, state.alphaDestination}) {
+        CheckEnum(factor, Blend::SourceAlphaSaturation, "Blend");
+        extended |= factor >= Blend::BlendFactor;
+    }
+    for (const BlendFunction function : {state.colorFunction, state.alphaFunction}) {
+        CheckEnum(function, BlendFunction::Max, "BlendFunction");
+        extended |= function >= BlendFunction::Min;
+    }
+    for (const ColorWriteChannels channels : state.writeChannels) {
+        CheckEnum(channels, ColorWriteChannels::All, "set of ColorWriteChannels");
+        if (channels != ColorWriteChannels::All) Require(Feature::ColorWriteMasks, "a write mask");
+    }
+
+    const BlendState equation = EquationOf(state);
+    if (equation == BlendState::Opaque || equation == BlendState::AlphaBlend ||
+        equation == BlendState::NonPremultiplied)
+        return;
+    Require(IsAdditive(state) ? Feature::AdditiveBlending : Feature::CustomBlending, "this BlendState");
+    if (extended) Require(Feature::ExtendedBlending, "this BlendState");
+    if (BlendsAlphaSeparately(state)) RefuseInReach("separate alpha blending");
+}
+
+void Rules::Check(const SamplerState& state) const {
+    CheckEnum(state.filter, TextureFilter::MinPointMagLinearMipPoint, "TextureFilter");
+    CheckEnum(state.borderColor, BorderColor::White, "BorderColor");
+    if (state.comparison) CheckEnum(*state.comparison, CompareFunction::NotEqual, "CompareFunction");
+    if (state.maxAnisotropy < 1) Fail<ArgumentError>("maxAnisotropy is {}; it must be at least 1", state.maxAnisotropy);
+    if (state.maxMipLevel < 0) Fail<ArgumentError>("maxMipLevel is {}; it cannot be negative", state.maxMipLevel);
+    if (!std::isfinite(state.mipBias)) Fail<ArgumentError>("mipBias is {}; it must be finite", state.mipBias);
+
+    // Wrap is the default, so it is refused only when a texture is sampled with it.
+    for (const TextureAddressMode mode : {state.addressU, state.addressV, state.addressW}) {
+        CheckEnum(mode, TextureAddressMode::Border, "TextureAddressMode");
+        if (mode == TextureAddressMode::Mirror) Require(Feature::MirrorAddressing, "TextureAddressMode::Mirror");
+        if (mode == TextureAddressMode::Border) Require(Feature::BorderAddressing, "TextureAddressMode::Border");
+    }
+    if (state.filter == TextureFilter::Anisotropic)
+        Require(Feature::AnisotropicFiltering, "TextureFilter::Anisotropic");
+    if (const FilterParts parts = PartsOf(state.filter); parts.minLinear != parts.magLinear)
+        Require(Feature::MixedFilters, "this TextureFilter");
+    if (state.mipBias != 0) Require(Feature::MipBias, "SamplerState::mipBias");
+    if (state.comparison) Require(Feature::ShadowSampling, "SamplerState::comparison");
+}
+
+void Rules::Check(const VertexDeclaration& declaration) const {
+    RequireAtMost(Limit::MaxVertexStride, declaration.Stride(), "the vertex declaration");
+    for (const VertexElement& element : declaration.Elements())
+        if (element.format >= VertexElementFormat::HalfVector2) RefuseInReach("half-float vertex elements");
+}
+
+void Rules::Check(const DepthStencilState& state) {
+    CheckEnum(state.depthFunction, CompareFunction::NotEqual, "CompareFunction");
+    for (const StencilFace& face : {state.stencil, state.counterClockwiseStencil}) {
+        CheckEnum(face.function, CompareFunction::NotEqual, "CompareFunction");
+        for (const StencilOperation operation : {face.pass, face.fail, face.depthFail})
+            CheckEnum(operation, StencilOperation::Invert, "StencilOperation");
+    }
+}
+
+bool Rules::Check(const RasterizerState& state) const {
+    CheckEnum(state.cullMode, CullMode::CullCounterClockwiseFace, "CullMode");
+    CheckEnum(state.fillMode, FillMode::WireFrame, "FillMode");
+    if (!std::isfinite(state.depthBias) || !std::isfinite(state.slopeScaleDepthBias))
+        Fail<ArgumentError>("the depth biases are {} and {}; they must be finite", state.depthBias,
+                            state.slopeScaleDepthBias);
+    return state.fillMode == FillMode::WireFrame && Stubs(Feature::WireFrameRasterization, "FillMode::WireFrame");
+}
+
+}  // namespace tessera::device
