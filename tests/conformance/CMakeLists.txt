@@ -1,0 +1,22 @@
+# The harness, which other test programs can link too.
+add_library(tessera_test_support OBJECT ../support/conformance.cpp ../support/pictures.cpp)
+target_include_directories(tessera_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(tessera_test_support PRIVATE tessera_common GTest::gmock)
+tessera_use_precompiled(tessera_test_support tessera_test_headers)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+tessera_test_program(conformance PUBLIC_API SOURCES ${sources} LINK tessera_test_support)
+
+set(setups software software,threads=1 software,threads=3,render-thread software,flush)
+foreach(renderer vulkan opengl opengles sdl)
+  string(REPLACE opengles opengl module ${renderer})
+  if(TARGET tessera_${module})
+    list(APPEND setups ${renderer},debug ${renderer},debug,render-thread)
+  endif()
+endforeach()
+
+foreach(setup IN LISTS setups)
+  string(REGEX REPLACE "[,=]" "_" name conformance_${setup})
+  add_test(NAME ${name} COMMAND conformance_test --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT TESSERA_TEST_SETUP=${setup})
+endforeach()
