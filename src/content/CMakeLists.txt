@@ -2,19 +2,30 @@
 tessera_module(codecs HOT SOURCES images/codecs.cpp models/geometry.cpp)
 tessera_module(
   content
-  SOURCES json.cpp
+  SOURCES content_manager.cpp
           fonts/bmfont.cpp
           fonts/font_files.cpp
+          gltf/document.cpp
+          gltf/materials.cpp
+          gltf/meshes.cpp
+          gltf/scene.cpp
           images/bmp.cpp
           images/dds.cpp
           images/golden.cpp
           images/image_files.cpp
           images/texture_data.cpp
           images/textures.cpp
+          json.cpp
           left_out.cpp
           loading.cpp
+          models/animation.cpp
+          models/model.cpp
+          models/model_draw.cpp
+          models/model_files.cpp
           xnb/assets.cpp
           xnb/container.cpp
+          xnb/effect.cpp
+          xnb/model.cpp
           xnb/reader.cpp)
 
 find_path(JSON_INCLUDE_DIR nlohmann/json.hpp REQUIRED)
