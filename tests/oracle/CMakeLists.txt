@@ -1,0 +1,7 @@
+tessera_test_program(oracle SOURCES oracle_test.cpp LINK tessera_oracle_lib)
+foreach(renderer software vulkan opengl)
+  if(TARGET tessera_${renderer})
+    add_test(NAME oracle.${renderer} COMMAND oracle_test --gtest_brief=1)
+    set_tests_properties(oracle.${renderer} PROPERTIES ENVIRONMENT TESSERA_RENDERER=${renderer})
+  endif()
+endforeach()

@@ -1,0 +1,41 @@
+// Draws the scenes and cases of which XNA's and MonoGame's own pictures are known. Each data folder's FORMAT.md
+// describes its files. Pictures hold the target's bytes, marked straight so that saving does not change them.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "content/json.hpp"
+#include "tessera/graphics_device.hpp"
+#include "tessera/sprite_font.hpp"
+
+namespace tessera::oracle {
+
+/// With XNA's pixel centres. No renderers means the default.
+DeviceOptions XnaDeviceOptions(const std::vector<std::string>& renderers,
+                               GraphicsProfile profile = GraphicsProfile::HiDef);
+
+/// Sorted.
+std::vector<std::filesystem::path> FindScenes(const std::filesystem::path& folder);
+Image DrawScene(const std::filesystem::path& file, const std::vector<std::string>& renderers);
+
+/// A folder with a cases.json.
+class CaseFolder {
+public:
+    CaseFolder(std::filesystem::path folder, std::vector<std::string> renderers);
+
+    content::Json operator[](std::string_view key) const { return root_[key]; }
+    std::filesystem::path Path(const content::Json& name) const;
+
+    Image Draw(const content::Json& testCase) const;
+    /// One size for each item of `measure`.
+    std::vector<Vector2> Measure() const;
+
+private:
+    std::filesystem::path folder_;
+    std::vector<std::string> renderers_;
+    content::Json root_;
+};
+
+}  // namespace tessera::oracle
