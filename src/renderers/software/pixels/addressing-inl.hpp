@@ -58,6 +58,17 @@ HWY_INLINE Ints WrapPowerOfTwo(Floats coordinate, Ints size, int half) {
     return hn::And(hn::BitCast(kInts, rounded), hn::Sub(size, Int(1)));
 }
 
+HWY_INLINE Ints WrapAnySize(Floats coordinate, Ints size, int half) {
+    const Floats extent = hn::ConvertTo(kFloats, size);
+    const Floats scaled = hn::Sub(hn::Mul(coordinate, extent), hn::Mul(hn::Round(coordinate), extent));
+    const Ints position = hn::Sub(SmallTexelPosition(scaled), Int(half));
+    // As unsigned numbers, a negative position is larger than its wrapped twin, and NaN is larger than the end.
+    const auto least = [](Ints a, Ints b) HWY_ATTR {
+        return hn::BitCast(kInts, hn::Min(hn::BitCast(kWords, a), hn::BitCast(kWords, b)));
+    };
+    return least(least(position, hn::Add(position, size)), hn::Sub(size, Int(1)));
+}
+
 HWY_INLINE Ints ClampToEdge(Floats coordinate, Ints size, int half) {
     const Floats extent = hn::ConvertTo(kFloats, size), first = Constant(float(half));
     const Floats last = hn::Add(extent, Constant(float(half - kSubtexels)));
@@ -110,8 +121,8 @@ HWY_INLINE Ints HalfTexelAt(const Lookup& lookup, int lane) {
     return lookup.linearLanes ? hn::And(half, hn::Load(kInts, lookup.linearLanes + lane)) : half;
 }
 
-/// The first two need one filter for all lanes, with no shift and no layers.
-enum class Addressing { WrapPowerOfTwo, Clamp, Cube, Any };
+/// The first three need one filter for all lanes, with no shift and no layers.
+enum class Addressing { WrapPowerOfTwo, Wrap, Clamp, Cube, Any };
 
 template <Addressing kAddressing, bool kSharedLevel>
 HWY_INLINE void LocateLanes(const Sampler& sampler, const Lookup& request, int which, Footprints& at) {
@@ -131,6 +142,9 @@ HWY_INLINE void LocateLanes(const Sampler& sampler, const Lookup& request, int w
         if constexpr (kAddressing == Addressing::WrapPowerOfTwo) {
             x = WrapPowerOfTwo(u, level.width, half);
             y = WrapPowerOfTwo(v, level.height, half);
+        } else if constexpr (kAddressing == Addressing::Wrap) {
+            x = WrapAnySize(u, level.width, half);
+            y = WrapAnySize(v, level.height, half);
         } else if constexpr (kAddressing == Addressing::Clamp) {
             x = ClampToEdge(u, level.width, half);
             y = ClampToEdge(v, level.height, half);

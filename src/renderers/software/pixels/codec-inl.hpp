@@ -281,12 +281,36 @@ HWY_INLINE void StoreRows(const Rgba& color, const RowPointers& rgba, int lane) 
 
 /// Where `weight` is 0 this is `from`, even if `to` is not finite.
 HWY_INLINE Floats Lerp(Floats from, Floats to, Floats weight) {
-    return hn::Add(from, hn::IfThenElseZero(hn::Gt(weight, hn::Zero(kFloats)), hn::Mul(hn::Sub(to, from), weight)));
+    return hn::IfThenElse(hn::Gt(weight, hn::Zero(kFloats)), hn::Add(from, hn::Mul(hn::Sub(to, from), weight)), from);
 }
 
 /// The low 8 bits, as a weight from 0 to 1.
 HWY_INLINE Floats FractionOf(Ints position) {
     return hn::Mul(hn::ConvertTo(kFloats, hn::And(position, hn::Set(kInts, 0xFF))), Constant(1.0f / kSubtexels));
+}
+
+/// Moves four rows toward four others, by the fraction of each lane's position.
+HWY_INLINE void MixRows(RowPointers rows, const shader::Row* others, const std::int32_t* positions, int count) {
+    for (int i = 0; i < count; i += kLanes) {
+        const Floats weight = FractionOf(hn::Load(kInts, positions + i));
+#pragma GCC unroll 4
+        for (int c = 0; c < 4; ++c) {
+            const Floats mixed = Lerp(hn::LoadU(kFloats, rows[c] + i), hn::Load(kFloats, others[c].lanes + i), weight);
+            hn::StoreU(mixed, kFloats, rows[c] + i);
+        }
+    }
+}
+
+/// Keeps `coverage` of four rows, and takes the rest from `border(channel, lane)`.
+template <class Border>
+HWY_INLINE void MixBorder(RowPointers rows, const shader::Row& coverage, int count, const Border& border) {
+    for (int c = 0; c < 4; ++c) {
+        for (int i = 0; i < count; i += kLanes) {
+            const Floats kept = hn::Load(kFloats, coverage.lanes + i), texel = hn::LoadU(kFloats, rows[c] + i);
+            const Floats mixed = hn::IfThenElse(hn::Eq(kept, Constant(1)), texel, Lerp(border(c, i), texel, kept));
+            hn::StoreU(mixed, kFloats, rows[c] + i);
+        }
+    }
 }
 
 }  // namespace tessera::software::HWY_NAMESPACE::codec

@@ -173,20 +173,10 @@ HWY_INLINE void SamplePictures(const Sampler& sampler, const Lookup& lookup, con
     (lookup.reference ? filters.compare : colors)(sampler, lookup, at, results);
 }
 
-void MixInto(const RowPointers& results, const Row* other, const Row& weights, int count) {
-    for (int c = 0; c < 4; ++c) {
-        for (int i = 0; i < count; i += kLanes) {
-            const Floats old = Lanes(results[c], i), weight = Lanes(weights.lanes, i);
-            const Floats mixed = Lerp(old, Lanes(other[c].lanes, i), weight);
-            hn::StoreU(hn::IfThenElse(hn::Gt(weight, hn::Zero(kFloats)), mixed, old), kFloats, results[c] + i);
-        }
-    }
-}
-
 /// One level of a volume: `which` is as for Locate.
 void SampleSlices(const Sampler& sampler, Lookup lookup, const float* w, int which, const RowPointers& results) {
-    IntRow lods, front, back;
-    Row weights, outside;
+    IntRow lods, front, back, positions;
+    Row inside;
     for (int i = 0; i < lookup.count; i += kLanes) {
         const Ints lod = lookup.lods ? hn::Load(kInts, lookup.lods + i) : Int(lookup.sharedLevel * kSubtexels);
         const Ints level = hn::ShiftRight<8>(hn::Add(lod, Int(which * (kSubtexels - 1))));
@@ -199,8 +189,8 @@ void SampleSlices(const Sampler& sampler, Lookup lookup, const float* w, int whi
         hn::Store(hn::Mul(hn::ShiftRight<kSubtexelBits>(z), pitch), kInts, front.lanes + i);
         hn::Store(hn::IfThenElseZero(hn::Lt(next, depth), hn::Mul(hn::ShiftRight<kSubtexelBits>(next), pitch)), kInts,
                   back.lanes + i);
-        hn::Store(FractionOf(z), kFloats, weights.lanes + i);
-        hn::Store(hn::Sub(Constant(1), coverage), kFloats, outside.lanes + i);
+        hn::Store(z, kInts, positions.lanes + i);
+        hn::Store(coverage, kFloats, inside.lanes + i);
     }
     lookup.lods = lods.lanes;
     lookup.twoLevels = false;
@@ -212,22 +202,19 @@ void SampleSlices(const Sampler& sampler, Lookup lookup, const float* w, int whi
     if (lookup.linear) {
         lookup.layers = back.lanes;
         SamplePictures(sampler, lookup, PointersTo(other));
-        MixInto(results, other, weights, lookup.count);
+        MixRows(results, other, positions.lanes, lookup.count);
     }
-    if (sampler.address[2] == TextureAddressMode::Border) {
-        for (int c = 0; c < 4; ++c) std::ranges::fill(other[c].lanes, sampler.border[c]);
-        MixInto(results, other, outside, lookup.count);
-    }
+    if (sampler.address[2] == TextureAddressMode::Border)
+        MixBorder(results, inside, lookup.count,
+                  [&](int channel, int) HWY_ATTR { return Constant(sampler.border[channel]); });
 }
 
 void SampleVolume(const Sampler& sampler, const Lookup& lookup, const float* w, const RowPointers& results) {
     SampleSlices(sampler, lookup, w, 0, results);
     if (!lookup.twoLevels) return;
-    Row smaller[4], weights;
+    Row smaller[4];
     SampleSlices(sampler, lookup, w, 1, PointersTo(smaller));
-    for (int i = 0; i < lookup.count; i += kLanes)
-        hn::Store(FractionOf(hn::Load(kInts, lookup.lods + i)), kFloats, weights.lanes + i);
-    MixInto(results, smaller, weights, lookup.count);
+    MixRows(results, smaller, lookup.lods, lookup.count);
 }
 
 HWY_INLINE void SampleTap(const Sampler& sampler, Lookup& lookup, const Axes& at, const RowPointers& results) {
@@ -434,13 +421,14 @@ Addressing AddressingOf(const Sampler& sampler) {
         return Addressing::Any;
     const bool powersOfTwo =
         std::has_single_bit(unsigned(sampler.layout.width)) && std::has_single_bit(unsigned(sampler.layout.height));
-    if (u == TextureAddressMode::Wrap && powersOfTwo) return Addressing::WrapPowerOfTwo;
+    if (u == TextureAddressMode::Wrap) return powersOfTwo ? Addressing::WrapPowerOfTwo : Addressing::Wrap;
     return u == TextureAddressMode::Clamp ? Addressing::Clamp : Addressing::Any;
 }
 
 void ChooseSamplerKernels(Sampler& sampler) {
     using enum Addressing;
-    static constexpr std::array kLocators{Locate<WrapPowerOfTwo>, Locate<Clamp>, Locate<Cube>, Locate<Any>};
+    static constexpr std::array kLocators{Locate<WrapPowerOfTwo>, Locate<Wrap>, Locate<Clamp>, Locate<Cube>,
+                                          Locate<Any>};
     sampler.sample = Sample;
     sampler.chooseLevel = ChooseLevel;
     sampler.locate = kLocators[int(AddressingOf(sampler))];

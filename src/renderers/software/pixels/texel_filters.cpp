@@ -16,6 +16,8 @@ namespace tessera::software::HWY_NAMESPACE {
 namespace {
 using namespace codec;
 
+#define TESSERA_INLINE_LAMBDA __attribute__((always_inline)) HWY_ATTR
+
 // ---- Reading. Broadcast loads and blends beat gather instructions, and bring two words each.
 
 /// Lane n holds the 8 bytes at texel `index[2 * n]`.
@@ -54,7 +56,8 @@ HWY_INLINE WordPair LoadWordPairs(const std::byte* texels, const std::uint32_t* 
 template <int kTexelBytes>
 HWY_INLINE Packed LoadScattered(const std::byte* texels, const std::uint32_t* index) {
     const WordPair low = LoadWordPairs<kTexelBytes>(texels, index);
-    const WordPair high = kTexelBytes == 16 ? LoadWordPairs<kTexelBytes>(texels + 8, index) : low;
+    if constexpr (kTexelBytes < 16) return {low.first, low.second};
+    const WordPair high = LoadWordPairs<kTexelBytes>(texels + 8, index);
     return {low.first, low.second, high.first, high.second};
 }
 
@@ -121,125 +124,109 @@ void FilterBytes(const Sampler& sampler, const Lookup& lookup, const Footprints*
 
 // ---- Any format, in floats
 
-HWY_INLINE Rgba LerpColors(const Rgba& from, const Rgba& to, Floats weight) {
-    return {Lerp(from.channels[0], to.channels[0], weight), Lerp(from.channels[1], to.channels[1], weight),
-            Lerp(from.channels[2], to.channels[2], weight), Lerp(from.channels[3], to.channels[3], weight)};
-}
-
-/// A texel and the one on its right.
-struct PackedPair {
-    Packed left, right;
-};
-
-template <int kTexelBytes>
-HWY_INLINE PackedPair LoadNeighbors(const std::byte* texels, const std::uint32_t* index, bool adjacent) {
-    if (adjacent) {
-        const std::byte* first = texels + std::size_t(index[0]) * kTexelBytes;
-        return {LoadPacked<kTexelBytes>(first), LoadPacked<kTexelBytes>(first + kTexelBytes)};
-    }
-    const Packed left = LoadScattered<kTexelBytes>(texels, index);
-    if constexpr (kTexelBytes > 4) {
-        return {left, LoadScattered<kTexelBytes>(texels + kTexelBytes, index)};
+/// Each lane's texel or, with a step of 1, the one on its right.
+template <int kTexelBytes, bool kAdjacent, int kStep>
+HWY_INLINE Packed LoadTexels(const std::byte* texels, const std::uint32_t* index) {
+    if constexpr (kAdjacent) {
+        return LoadPacked<kTexelBytes>(texels + (std::size_t(index[0]) + kStep) * kTexelBytes);
+    } else if constexpr (kStep == 0 || kTexelBytes > 4) {
+        return LoadScattered<kTexelBytes>(texels + kStep * kTexelBytes, index);
     } else {
-        const Words right = kTexelBytes == 4 ? left.words[1] : hn::ShiftRight<8 * kTexelBytes % 32>(left.words[0]);
-        return {left, {right, right, right, right}};
+        // The same loads as for the texel on the left, which the compiler makes only once.
+        const WordPair pair = LoadWordPairs<kTexelBytes>(texels, index);
+        return {kTexelBytes == 4 ? pair.second : hn::ShiftRight<8 * kTexelBytes % 32>(pair.first)};
     }
 }
 
 /// What is filtered: the texel itself.
 struct Colors {
-    Colors(const Sampler& /*sampler*/, const Lookup& /*lookup*/, int /*lane*/) {}
-    HWY_INLINE Rgba operator()(const Rgba& texel) const { return texel; }
+    static constexpr bool kFromRed = false;
+
+    Colors(const Sampler& /*sampler*/, const Lookup& /*lookup*/) {}
+    HWY_INLINE Floats operator()(Floats value, int /*lane*/) const { return value; }
 };
 
 /// What is filtered: 1 where the reference passes against the texel's red, and 0 elsewhere.
 struct Comparisons {
-    Floats reference, ifLess, ifEqual, ifGreater;
+    static constexpr bool kFromRed = true;
 
-    HWY_INLINE Comparisons(const Sampler& sampler, const Lookup& lookup, int lane) {
+    const float* references;
+    Floats low, high, ifLess, ifEqual, ifGreater;
+
+    HWY_INLINE Comparisons(const Sampler& sampler, const Lookup& lookup) : references(lookup.reference) {
         // Bit n is for CompareFunction n.
         constexpr unsigned kPassesLess = 0b10001101, kPassesEqual = 0b00111001, kPassesGreater = 0b11100001;
         const int function = int(sampler.comparison);
-        reference = hn::LoadU(kFloats, lookup.reference + lane);
-        if (sampler.isDepth) reference = Saturate(reference);
+        low = sampler.isDepth ? Constant(0) : hn::Neg(hn::Inf(kFloats));
+        high = sampler.isDepth ? Constant(1) : hn::Inf(kFloats);
         ifLess = Constant(float(kPassesLess >> function & 1));
         ifEqual = Constant(float(kPassesEqual >> function & 1));
         ifGreater = Constant(float(kPassesGreater >> function & 1));
     }
 
-    HWY_INLINE Rgba operator()(const Rgba& texel) const {
-        const Floats stored = texel.channels[0];
-        const Floats answer = hn::IfThenElse(hn::Lt(reference, stored), ifLess,
-                                             hn::IfThenElse(hn::Eq(reference, stored), ifEqual, ifGreater));
-        return {answer, answer, answer, answer};
+    HWY_INLINE Floats operator()(Floats stored, int lane) const {
+        const Floats given = hn::LoadU(kFloats, references + lane);
+        const Floats reference = hn::Min(hn::IfThenElse(hn::Gt(given, low), given, low), high);
+        return hn::IfThenElse(hn::Lt(reference, stored), ifLess,
+                              hn::IfThenElse(hn::Eq(reference, stored), ifEqual, ifGreater));
     }
 };
 
-/// Filters one level.
-template <SurfaceFormat kFormat, bool kLinear, class Values>
-HWY_NOINLINE void FilterLevel(const Sampler& sampler, const Lookup& lookup, const Footprints& at, RowPointers rows) {
+/// Filters one vector of lanes in one level.
+template <SurfaceFormat kFormat, bool kLinear, bool kAdjacent, class Values>
+HWY_INLINE void FilterVector(const Values& values, const std::byte* top, const std::byte* bottom, const Footprints& at,
+                             const RowPointers& rows, int i) {
     constexpr int kTexelBytes = PackingOf(kFormat).bytes;
-    const std::byte *top = sampler.layout.memory, *bottom = top + sampler.layout.Stride();
-    const bool expectRuns = sampler.layout.levels == 1;
-    for (int i = 0, count = lookup.count; i < count; i += kLanes) {
-        const Values values(sampler, lookup, i);
-        const bool adjacent = expectRuns && AreAdjacent(at.index + i);
-        const PackedPair upper = LoadNeighbors<kTexelBytes>(top, at.index + i, adjacent);
-        Rgba color = values(Decode<kFormat>(upper.left));
-        if constexpr (kLinear) {
-            const Floats x = FractionOf(LoadInts(at.x.lanes + i)), y = FractionOf(LoadInts(at.y.lanes + i));
-            color = LerpColors(color, values(Decode<kFormat>(upper.right)), x);
-            if (!adjacent || !hn::AllTrue(kFloats, hn::Eq(y, hn::Zero(kFloats)))) {
-                const PackedPair lower = LoadNeighbors<kTexelBytes>(bottom, at.index + i, adjacent);
-                const Rgba left = values(Decode<kFormat>(lower.left)), right = values(Decode<kFormat>(lower.right));
-                color = LerpColors(color, LerpColors(left, right, x), y);
-            } else {
-                // As the full filter would, which turns -0 into 0.
-                color = LerpColors(color, color, hn::Zero(kFloats));
-            }
-        }
-        StoreRows(color, rows, i);
-    }
+    const Packed topLeft = LoadTexels<kTexelBytes, kAdjacent, 0>(top, at.index + i);
+    const Packed topRight = LoadTexels<kTexelBytes, kAdjacent, 1>(top, at.index + i);
+    const Packed bottomLeft = LoadTexels<kTexelBytes, kAdjacent, 0>(bottom, at.index + i);
+    const Packed bottomRight = LoadTexels<kTexelBytes, kAdjacent, 1>(bottom, at.index + i);
+    const Floats x = FractionOf(LoadInts(at.x.lanes + i)), y = FractionOf(LoadInts(at.y.lanes + i));
+    const bool onTexels = !kLinear || (kAdjacent && hn::AllTrue(kFloats, hn::Eq(hn::Add(x, y), hn::Zero(kFloats))));
+    const auto filtered = [&]<int kChannel>(std::integral_constant<int, kChannel>) TESSERA_INLINE_LAMBDA {
+        constexpr int kRead = Values::kFromRed ? 0 : kChannel;
+        const auto value = [&](const Packed& texel)
+                               TESSERA_INLINE_LAMBDA { return values(DecodeChannel<kFormat, kRead>(texel), i); };
+        if (PackingOf(kFormat).rgba[kRead].bits == 0 || onTexels) return value(topLeft);
+        return Lerp(Lerp(value(topLeft), value(topRight), x), Lerp(value(bottomLeft), value(bottomRight), x), y);
+    };
+    StoreRows({filtered(std::integral_constant<int, 0>()), filtered(std::integral_constant<int, 1>()),
+               filtered(std::integral_constant<int, 2>()), filtered(std::integral_constant<int, 3>())},
+              rows, i);
 }
 
-HWY_INLINE Rgba LoadResults(const RowPointers& rows, int lane) {
-    return {hn::LoadU(kFloats, rows[0] + lane), hn::LoadU(kFloats, rows[1] + lane), hn::LoadU(kFloats, rows[2] + lane),
-            hn::LoadU(kFloats, rows[3] + lane)};
+template <SurfaceFormat kFormat, bool kLinear, class Values>
+HWY_NOINLINE void FilterLevel(const Sampler& sampler, const Lookup& lookup, const Footprints& at, RowPointers rows) {
+    const std::byte *top = sampler.layout.memory, *bottom = top + sampler.layout.Stride();
+    const bool expectRuns = sampler.layout.levels == 1 && !Values::kFromRed;
+    const Values values(sampler, lookup);
+    for (int i = 0, count = lookup.count; i < count; i += kLanes) {
+        if (expectRuns && AreAdjacent(at.index + i))
+            FilterVector<kFormat, kLinear, true>(values, top, bottom, at, rows, i);
+        else FilterVector<kFormat, kLinear, false>(values, top, bottom, at, rows, i);
+    }
 }
 
 template <class Values>
-HWY_NOINLINE void MixBorder(const Sampler& sampler, const Lookup& lookup, const Footprints& at, RowPointers rows) {
-    const Vector4 color = sampler.border;
-    const Rgba border{Constant(color.r), Constant(color.g), Constant(color.b), Constant(color.a)};
-    for (int i = 0; i < lookup.count; i += kLanes) {
-        const Floats coverage = hn::Load(kFloats, at.coverage.lanes + i);
-        const auto inside = hn::Eq(coverage, Constant(1));
-        const Rgba texel = LoadResults(rows, i);
-        Rgba mixed = LerpColors(Values(sampler, lookup, i)(border), texel, coverage);
-        for (int c = 0; c < 4; ++c) mixed.channels[c] = hn::IfThenElse(inside, texel.channels[c], mixed.channels[c]);
-        StoreRows(mixed, rows, i);
-    }
+HWY_NOINLINE void AddBorder(const Sampler& sampler, const Lookup& lookup, const Footprints& at, RowPointers rows) {
+    const Values values(sampler, lookup);
+    MixBorder(rows, at.coverage, lookup.count, [&](int channel, int lane) HWY_ATTR {
+        return values(Constant(sampler.border[Values::kFromRed ? 0 : channel]), lane);
+    });
 }
 
 using LevelFilter = void (*)(const Sampler&, const Lookup&, const Footprints&, RowPointers);
 
-HWY_NOINLINE void FilterLevels(LevelFilter filter, LevelFilter mixBorder, const Sampler& sampler, const Lookup& lookup,
+HWY_NOINLINE void FilterLevels(LevelFilter filter, LevelFilter addBorder, const Sampler& sampler, const Lookup& lookup,
                                const Footprints* at, const RowPointers& results) {
     filter(sampler, lookup, at[0], results);
-    if (sampler.hasBorder) mixBorder(sampler, lookup, at[0], results);
+    if (sampler.hasBorder) addBorder(sampler, lookup, at[0], results);
     if (!lookup.twoLevels) return;
 
     shader::Row smaller[4];
     filter(sampler, lookup, at[1], PointersTo(smaller));
-    if (sampler.hasBorder) mixBorder(sampler, lookup, at[1], PointersTo(smaller));
-    for (int i = 0; i < lookup.count; i += kLanes) {
-        const Floats weight = FractionOf(LoadInts(lookup.lods + i));
-        const auto between = hn::Gt(weight, hn::Zero(kFloats));
-        const Rgba larger = LoadResults(results, i);
-        Rgba mixed = LerpColors(larger, LoadRows(smaller, i), weight);
-        for (int c = 0; c < 4; ++c) mixed.channels[c] = hn::IfThenElse(between, mixed.channels[c], larger.channels[c]);
-        StoreRows(mixed, results, i);
-    }
+    if (sampler.hasBorder) addBorder(sampler, lookup, at[1], PointersTo(smaller));
+    MixRows(results, smaller, lookup.lods, lookup.count);
 }
 
 template <SurfaceFormat kFormat, bool kLinear, class Values>
@@ -247,7 +234,7 @@ void Filter(const Sampler& sampler, const Lookup& lookup, const Footprints* at, 
     if constexpr (IsByteColor(kFormat) && std::is_same_v<Values, Colors>) {
         if (!sampler.hasBorder) return FilterBytes<kLinear>(sampler, lookup, at, results);
     }
-    FilterLevels(FilterLevel<kFormat, kLinear, Values>, MixBorder<Values>, sampler, lookup, at, results);
+    FilterLevels(FilterLevel<kFormat, kLinear, Values>, AddBorder<Values>, sampler, lookup, at, results);
 }
 
 template <SurfaceFormat kFormat>
