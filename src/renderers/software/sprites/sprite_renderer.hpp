@@ -14,7 +14,10 @@ namespace tessera::software {
 
 class SpriteRenderer {
 public:
-    SpriteRenderer(const Resources& resources, WorkerPool& workers, simd::Level level);
+    /// Both give the same bytes. Tests hold the fused kernels to the general path.
+    enum class Paths { Fused, GeneralOnly };
+
+    SpriteRenderer(const Resources& resources, WorkerPool& workers, simd::Level level, Paths paths = Paths::Fused);
     ~SpriteRenderer();
 
     /// Whether a sprite draw can come here. The others are drawn as triangles.

@@ -1,0 +1,110 @@
+// The pixels that a part of a mapped sprite covers, as a flat list of vectors.
+#if defined(TESSERA_SPRITES_FRAGMENTS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef TESSERA_SPRITES_FRAGMENTS_INL
+#undef TESSERA_SPRITES_FRAGMENTS_INL
+#else
+#define TESSERA_SPRITES_FRAGMENTS_INL
+#endif
+
+#include "renderers/software/sprites/footprint.hpp"
+#include "renderers/software/sprites/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tessera::software::sprites::HWY_NAMESPACE {
+
+/// Loops over such a list have no branch that depends on the length of a row.
+struct Fragments {
+    /// A list is handed on once it is this long.
+    static constexpr int kEnough = 512 / kLanes;
+    static constexpr int kCapacity = kEnough + kTileWidth / kLanes + kLanes;
+
+    int count;
+    /// Of each vector's first pixel: y * kTileStride + x in the tile.
+    std::int32_t offset[kCapacity];
+    /// Pixels from there to the end of the row.
+    std::int32_t remaining[kCapacity];
+    /// Its column in the sprite's box, and the coordinates of column 0 of its row.
+    float column[kCapacity], rowU[kCapacity], rowV[kCapacity];
+};
+
+struct Coordinates {
+    Floats u, v;
+};
+
+/// Gives fragments their texture coordinates.
+class Mapper {
+public:
+    HWY_INLINE explicit Mapper(const Mapping& mapping)
+        : lanes_(CountFrom(0)), uPerX_(hn::Set(kFloats, mapping.perX.x)), vPerX_(hn::Set(kFloats, mapping.perX.y)) {}
+
+    HWY_INLINE Coordinates operator()(const Fragments& list, int i) const {
+        const Floats x = hn::Add(hn::Set(kFloats, list.column[i]), lanes_);
+        return {hn::Add(hn::Set(kFloats, list.rowU[i]), hn::Mul(uPerX_, x)),
+                hn::Add(hn::Set(kFloats, list.rowV[i]), hn::Mul(vPerX_, x))};
+    }
+
+private:
+    Floats lanes_, uPerX_, vPerX_;
+};
+
+/// For each row of `area` (in the sprite's box), the first covered column and the one after the last.
+HWY_INLINE void FindSpans(const Mapping& mapping, Area area, std::int32_t* lefts, std::int32_t* rights) {
+    const hn::ScalableTag<double> doubles;
+    const hn::Rebind<std::int32_t, decltype(doubles)> ints;
+    constexpr int kRows = int(hn::MaxLanes(doubles));
+    const auto low = hn::Set(doubles, area.left), high = hn::Set(doubles, area.right);
+    auto y = hn::Add(hn::PromoteTo(doubles, hn::LowerHalf(ints, LaneNumbers())), hn::Set(doubles, area.top));
+    for (int row = 0; row < area.Height(); row += kRows, y = hn::Add(y, hn::Set(doubles, kRows))) {
+        const auto crossing = [&](const Edge& edge) HWY_ATTR {
+            return hn::Add(hn::Set(doubles, edge.start), hn::Mul(hn::Set(doubles, edge.slope), y));
+        };
+        auto left = low, right = high;
+        for (int i = 0; i < mapping.leftEdgeCount; ++i) left = hn::Max(left, crossing(mapping.edges[i]));
+        for (int i = mapping.leftEdgeCount; i < mapping.edgeCount; ++i)
+            right = hn::Min(right, crossing(mapping.edges[i]));
+        hn::StoreU(hn::DemoteTo(ints, hn::Min(left, high)), ints, lefts + row);
+        hn::StoreU(hn::DemoteTo(ints, hn::Max(right, low)), ints, rights + row);
+    }
+}
+
+/// Calls `consume(list)` until the part is done.
+template <class Consume>
+HWY_INLINE void ForEachList(const Part& part, const Tile& tile, Consume consume) {
+    const Mapping& mapping = *part.sprite->mapping;
+    const Area area = AreaInBox(part, tile);
+    std::int32_t lefts[kTileHeight], rights[kTileHeight];
+    FindSpans(mapping, area, lefts, rights);
+
+    Fragments list;
+    const Ints steps = hn::Mul(LaneNumbers(), hn::Set(kInts, kLanes));
+    const int firstOffset = part.top * kTileStride + part.left - area.left;
+    for (int row = 0; row < area.Height();) {
+        int count = 0;
+        for (; row < area.Height() && count < Fragments::kEnough; ++row) {
+            const Vector2 start = mapping.origin + mapping.perY * float(area.top + row);
+            const int right = rights[row];
+            int left = std::min(lefts[row], right);
+            const int end = count + int(unsigned(right - left + kLanes - 1) / kLanes);
+            // Writes a whole vector of entries; the next row overwrites those that are not needed.
+            do {
+                const Ints columns = hn::Add(hn::Set(kInts, left), steps);
+                hn::StoreU(hn::Add(columns, hn::Set(kInts, firstOffset + row * kTileStride)), kInts,
+                           list.offset + count);
+                hn::StoreU(hn::Sub(hn::Set(kInts, right), columns), kInts, list.remaining + count);
+                hn::StoreU(hn::ConvertTo(kFloats, columns), kFloats, list.column + count);
+                hn::StoreU(hn::Set(kFloats, start.x), kFloats, list.rowU + count);
+                hn::StoreU(hn::Set(kFloats, start.y), kFloats, list.rowV + count);
+                left += kLanes * kLanes;
+                count += kLanes;
+            } while (left < right);
+            count = end;
+        }
+        list.count = count;
+        if (count > 0) consume(list);
+    }
+}
+
+}  // namespace tessera::software::sprites::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,228 @@
+// Paints the parts of a tile with the fused kernels, in memory that stays in the first-level cache.
+#include <algorithm>
+#include <ranges>
+
+#include "renderers/software/pixels/texture.hpp"
+#include "renderers/software/sprites/footprint.hpp"
+#include "renderers/software/sprites/stages.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "renderers/software/sprites/painting.cpp"
+#include <hwy/foreach_target.h>
+
+#include "renderers/software/sprites/resampling-inl.hpp"
+#include "simd/dispatch.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tessera::software::sprites::HWY_NAMESPACE {
+namespace {
+
+constexpr std::uint32_t kWhite = ~0U;
+
+template <Blending kBlending, bool kTinted>
+constexpr const Kernels* kOf = &kKernelsOf<Sink<kBlending, kTinted>>;
+
+/// By blending, then by whether there is a tint.
+constexpr const Kernels* kKernels[][2] = {
+    {kOf<Blending::Replace, false>, kOf<Blending::Replace, true>},
+    {kOf<Blending::Over, false>, kOf<Blending::Over, true>},
+    {kOf<Blending::Add, true>, kOf<Blending::Add, true>},
+    {kOf<Blending::Additive, true>, kOf<Blending::Additive, true>},
+    {kOf<Blending::Straight, false>, kOf<Blending::Straight, true>},
+    {&kKernelsOf<RecipeSink>, &kKernelsOf<RecipeSink>},
+};
+
+/// Touches exactly `count` pixels of each.
+template <bool kSwap>
+HWY_INLINE void CopyPixels(const std::uint32_t* from, std::uint32_t* to, int count) {
+    const auto copy = [&](int x) HWY_ATTR {
+        const Words pixels = hn::LoadU(kWords, from + x);
+        hn::StoreU(kSwap ? SwapRedAndBlue(pixels) : pixels, kWords, to + x);
+    };
+    if (count >= kLanes) {
+        for (int x = 0; x < count - kLanes; x += kLanes) copy(x);
+        copy(count - kLanes);
+        return;
+    }
+    for (int x = 0; x < count; ++x)
+        to[x] = kSwap ? (from[x] & 0xFF00FF00) | std::rotl(from[x] & 0x00FF00FF, 16) : from[x];
+}
+
+void CopyRows(Texels from, std::uint32_t* to, std::ptrdiff_t stride, int width, int height, bool swap) {
+    for (int y = 0; y < height; ++y) {
+        if (swap) CopyPixels<true>(from.At(0, y), to + y * stride, width);
+        else CopyPixels<false>(from.At(0, y), to + y * stride, width);
+    }
+}
+
+Texels WordsOf(const PixelBuffer& buffer) {
+    return {reinterpret_cast<const std::uint32_t*>(buffer.pixels), buffer.stride / 4};
+}
+
+class Painter {
+public:
+    Painter(const Scene& scene, const Tile& tile, Canvas& canvas)
+        : scene_(scene), tile_(tile), canvas_(canvas), materials_(scene.materials.data()) {}
+
+    HWY_INLINE void Paint(const Part& part) {
+        const Placed& sprite = *part.sprite;
+        const Material& material = materials_[sprite.MaterialIndex()];
+        const Blending blending = part.opaque && !material.hides ? Blending::Replace : material.blending;
+        const Kernels& kernels = *kKernels[int(blending)][sprite.tint != kWhite];
+        const Brush brush{sprite.tint, &material.pipeline->recipe};
+        const Block block = BlockOf(part, canvas_.pixels.data());
+        const int x = tile_.x + part.left, y = tile_.y + part.top;
+        const Route route = sprite.GetRoute();
+        if (route == Route::Copy) {
+            const int column = x + (sprite.unit.shiftX >> kSubtexelBits),
+                      row = y + (sprite.unit.shiftY >> kSubtexelBits);
+            const Texels texels = Read(material, material.texels, column, row, block.width, block.height);
+            kernels.copy(block, {texels.At(column, row), texels.stride}, brush);
+        } else if (route == Route::Shifted) {
+            Shift shift{
+                {}, x * kSubtexels + sprite.unit.shiftX, y * kSubtexels + sprite.unit.shiftY, sprite.unit.limits};
+            shift.texels =
+                Read(material, material.texels, shift.x >> kSubtexelBits,
+                     std::max<int>(shift.y >> kSubtexelBits, shift.limits.top), block.width + 1, block.height + 1);
+            kernels.shift(block, shift, brush);
+        } else if (route == Route::Solid) {
+            kernels.fill(block, *WordsOf(material.texels).At(sprite.unit.limits.left, sprite.unit.limits.top), brush);
+        } else if (route == Route::Shaded || !PaintMapped(part, material, kernels, brush)) {
+            const Surface surface{reinterpret_cast<std::byte*>(canvas_.pixels.data()), 4 * kTileStride, 4};
+            scene_.shade(scene_, tile_, part, surface, canvas_.rows);
+        }
+    }
+
+private:
+    static Block BlockOf(const Part& part, std::uint32_t* tile) {
+        return {tile + part.top * kTileStride + part.left, part.Width(), part.Height()};
+    }
+
+    /// Texels as R, G, B, A. Those outside the given rectangle may hold anything, but a vector or a row more can be
+    /// read.
+    HWY_INLINE Texels Read(const Material& material, const PixelBuffer& level, int column, int row, int width,
+                           int height) {
+        return material.order == TexelOrder::Rgba ? WordsOf(level)
+                                                  : Convert(material, level, column, row, width, height);
+    }
+
+    HWY_NOINLINE Texels Convert(const Material& material, const PixelBuffer& level, int column, int row, int width,
+                                int height) {
+        const std::size_t size = std::size_t(width) * (height + 1) + 4 * kMaxLanes;
+        if (canvas_.window.size() < size) canvas_.window.resize(size);
+        std::uint32_t* window = canvas_.window.data();
+        height = std::min(height, level.height + 1 - row);
+        if (material.order == TexelOrder::Bgra) {
+            CopyRows({WordsOf(level).At(column, row), WordsOf(level).stride}, window, width, width, height, true);
+        } else {
+            const hn::Rebind<std::uint8_t, hn::ScalableTag<std::int32_t>> bytes;
+            const std::uint32_t* palette = material.pipeline->palette;
+            for (int y = 0; y < height; ++y) {
+                const auto* indices = reinterpret_cast<const std::uint8_t*>(level.Row(row + y)) + column;
+                for (int x = 0; x < width; x += kLanes)
+                    hn::StoreU(hn::GatherIndex(kWords, palette, hn::PromoteTo(kInts, hn::LoadU(bytes, indices + x))),
+                               kWords, window + y * width + x);
+            }
+        }
+        return {window - (std::ptrdiff_t(row) * width + column), width};
+    }
+
+    /// False if the texels would take longer to convert than the general path takes.
+    bool FindLevel(const Part& part, const Material& material, int index, Level& level) {
+        const PixelBuffer texels = index == 0 ? material.texels : material.texture->Texels(index);
+        level.footprint =
+            FootprintOf(*part.sprite->mapping, material, AreaInBox(part, tile_), texels.width, texels.height);
+        const Axis &x = level.footprint.x, &y = level.footprint.y;
+        const int width = x.last - x.first + 2, height = y.last - y.first + 2;
+        if (material.order != TexelOrder::Rgba && width * height > 8 * part.Width() * part.Height() + 1024)
+            return false;
+        level.texels = Read(material, texels, x.first, y.first, width, height);
+        return true;
+    }
+
+    HWY_NOINLINE bool PaintMapped(const Part& part, const Material& material, const Kernels& kernels, Brush brush) {
+        const Mapping& mapping = *part.sprite->mapping;
+        const LevelChoice choice = mapping.level;
+        const bool mixes = choice.fraction != 0;
+        Level larger, smaller;
+        // Converted texels have one window.
+        if (mixes && material.order != TexelOrder::Rgba) return false;
+        if (!FindLevel(part, material, choice.level, larger)) return false;
+        if (mixes) FindLevel(part, material, choice.level + 1, smaller);
+
+        if (part.sprite->GetRoute() == Route::Turned) {
+            const auto filter = choice.linear ? FilterFragments<true> : FilterFragments<false>;
+            ForEachList(part, tile_, [&](const Fragments& list) HWY_ATTR {
+                Channels colors[Fragments::kCapacity];
+                filter(list, mapping, larger, colors);
+                if (mixes) {
+                    Channels others[Fragments::kCapacity];
+                    filter(list, mapping, smaller, others);
+                    const Shorts weight = MixWeight(hn::Set(kInts, choice.fraction));
+                    for (int i = 0; i < list.count; ++i) colors[i] = Mix(colors[i], others[i], weight);
+                }
+                kernels.fragments(canvas_.pixels.data(), list, colors, brush);
+            });
+            return true;
+        }
+
+        const auto draw = choice.linear ? DrawScaled<true> : DrawScaled<false>;
+        const Area area = AreaInBox(part, tile_);
+        const Block block = BlockOf(part, canvas_.pixels.data());
+        if (mixes) {
+            const Block layer{canvas_.layer.data(), block.width, block.height};
+            draw(layer, mapping, area, larger, *kOf<Blending::Replace, false>, {});
+            draw(layer, mapping, area, smaller, kKernelsOf<MixSink>, {std::uint32_t(choice.fraction), nullptr});
+            kernels.copy(block, {layer.pixels, kTileStride}, brush);
+        } else {
+            draw(block, mapping, area, larger, kernels, brush);
+        }
+        return true;
+    }
+
+    const Scene& scene_;
+    const Tile& tile_;
+    Canvas& canvas_;
+    const Material* materials_;
+};
+
+Area Overlap(Area a, Area b) {
+    return {std::max(a.left, b.left), std::max(a.top, b.top), std::min(a.right, b.right), std::min(a.bottom, b.bottom)};
+}
+
+}  // namespace
+
+void PaintTile(const Scene& scene, const Tile& tile, std::optional<std::uint32_t> clear, Canvas& canvas) {
+    Area changed = Area::Of(0, 0, tile.width, tile.height);
+    if (!clear) {
+        changed = kNoArea;
+        for (const Part& part : tile.parts) changed = Union(changed, {part.left, part.top, part.right, part.bottom});
+    }
+    const bool swap = scene.target.format == SurfaceFormat::ColorBgra;
+    const std::ptrdiff_t stride = scene.target.stride / 4;
+    const auto inTarget = [&](Area area) {
+        return reinterpret_cast<std::uint32_t*>(scene.target.Row(tile.y + area.top)) + tile.x + area.left;
+    };
+    const auto inCanvas = [&](Area area) { return canvas.pixels.data() + area.top * kTileStride + area.left; };
+
+    for (const Area block : tile.background) {
+        const Area area = Overlap(block, changed);
+        if (area.IsEmpty()) continue;
+        if (clear) kOf<Blending::Replace, false>->fill({inCanvas(area), area.Width(), area.Height()}, *clear, {});
+        else CopyRows({inTarget(area), stride}, inCanvas(area), kTileStride, area.Width(), area.Height(), swap);
+    }
+    Painter painter(scene, tile, canvas);
+    for (const Part& part : tile.parts | std::views::reverse) painter.Paint(part);
+    CopyRows({inCanvas(changed), kTileStride}, inTarget(changed), stride, changed.Width(), changed.Height(), swap);
+}
+
+}  // namespace tessera::software::sprites::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tessera::software::sprites {
+
+PaintFunction PickPainter(simd::Level level) { return TESSERA_SIMD_PICK(level, PaintTile); }
+
+}  // namespace tessera::software::sprites
+#endif

@@ -1,0 +1,239 @@
+// What the stages of the sprite renderer hand to one another.
+//
+// Sprites are placed in chunks, and each chunk lists them by tile. A tile is then culled from front to back into parts,
+// which are painted from back to front.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "frame/frame.hpp"
+#include "renderers/software/pixels/blender.hpp"
+#include "renderers/software/pixels/sampler.hpp"
+#include "shader/cpu_kernel.hpp"
+#include "tessera/pixel_buffer.hpp"
+
+namespace tessera::software::sprites {
+
+class Opacity;
+
+/// A tile fits the first-level cache, and one 32-bit word has a bit for each pixel of one of its columns.
+inline constexpr int kTileWidth = 256, kTileHeight = 32;
+/// The widest vector, in pixels.
+inline constexpr int kMaxLanes = 16;
+/// The spare columns let a vector overhang the tile.
+inline constexpr int kTileStride = kTileWidth + kMaxLanes;
+
+/// Pixels or texels. `right` and `bottom` are just outside.
+struct Area {
+    std::int16_t left, top, right, bottom;
+
+    static Area Of(int left, int top, int right, int bottom) {
+        return {std::int16_t(left), std::int16_t(top), std::int16_t(right), std::int16_t(bottom)};
+    }
+    int Width() const { return right - left; }
+    int Height() const { return bottom - top; }
+    bool IsEmpty() const { return left >= right || top >= bottom; }
+};
+
+inline constexpr Area kNoArea{INT16_MAX, INT16_MAX, 0, 0};
+
+inline Area Union(Area a, Area b) {
+    return {std::min(a.left, b.left), std::min(a.top, b.top), std::max(a.right, b.right), std::max(a.bottom, b.bottom)};
+}
+
+/// The blend states that have kernels of their own.
+enum class Blending : std::uint8_t { Replace, Over, Add, Additive, Straight, Other };
+
+/// Any blend state, as shuffles and masks of the bytes of a pixel.
+struct BlendRecipe {
+    /// For each channel, a byte of the source or of the destination (0x80 is none), then flipped by `flip`.
+    struct Factor {
+        std::uint32_t fromSource = 0x80808080, fromDestination = 0x80808080, flip = 0, saturation = 0;
+    };
+
+    explicit BlendRecipe(const BlendState& state);
+
+    Blending blending = Blending::Other;
+    Factor source, destination;
+    /// For each BlendFunction, the channels that use it.
+    std::array<std::uint32_t, 5> channelsOf{};
+    /// Every channel adds, and no factor is SourceAlphaSaturation.
+    bool plain = true;
+};
+
+/// What consecutive draws with one state and one shading share.
+struct Pipeline {
+    BlendRecipe recipe;
+    Blender blender;
+    const shader::CpuKernel* kernel = nullptr;
+    shader::Bindings bindings;
+    int samplerCount = 0;
+    /// Which of the samplers is the sprite's texture; -1 if the shader has none for it.
+    int spriteSampler = -1;
+    /// The stock sprite program, and its variant.
+    bool stock = false, clampsToSource = false, indexed = false;
+    const std::uint32_t* palette = nullptr;
+};
+
+enum class TexelOrder : std::uint8_t { Rgba, Bgra, Indexed };
+
+/// One texture under one pipeline.
+struct Material {
+    /// Level 0.
+    PixelBuffer texels;
+    const Texture* texture = nullptr;
+    const SamplerState* sampler = nullptr;
+    /// Null if unknown, or of no use to this blending.
+    const Opacity* opacity = nullptr;
+    const Pipeline* pipeline = nullptr;
+    Blending blending = Blending::Other;
+    TexelOrder order = TexelOrder::Rgba;
+    /// The fused kernels can draw it: at all, and by the routes that need no Mapping.
+    bool fused = false, fusedAtUnitScale = false;
+    /// The filter at unit scale, and whether other scales must ask the sampler for their level and filter.
+    bool linear = false, choosesLevel = false;
+    bool clampsToSource = false;
+    /// A filter at the rim of the source reads no texel from beyond the texture's edge.
+    bool clampsAtEdges = false;
+    /// Whatever the texels are, nothing shows through.
+    bool hides = false;
+};
+
+/// A side of a turned sprite. In row y of the sprite's box, the first pixel to its right is floor(start + slope * y).
+struct Edge {
+    double start, slope;
+};
+
+/// Both paths give pixel (x, y) of a sprite's box the coordinates (origin + perY * y) + perX * x.
+struct Mapping {
+    Vector2 origin, perX, perY;
+    /// As in frame::SpriteVertex.
+    Vector2 low, high;
+    float depth;
+    bool clockwise;
+    LevelChoice level;
+    /// The left sides come first. An upright sprite has none, as it fills its box.
+    int leftEdgeCount, edgeCount;
+    std::array<Edge, 4> edges;
+};
+
+enum class Route : std::uint8_t {
+    /// An upright rectangle of one texel's colour.
+    Solid,
+    /// One texel to each pixel.
+    Copy,
+    /// At unit scale, but filtered between texels.
+    Shifted,
+    /// Upright, at any scale, flip and address mode.
+    Scaled,
+    Turned,
+    /// The general path, through the fragment kernel.
+    Shaded,
+};
+
+/// A sprite in the target's pixels.
+struct Placed {
+    struct Unit {
+        /// Pixel (x, y) of the target reads at 256 * (x, y) + shift, in 1/256 texel; less half a texel if Shifted.
+        std::int32_t shiftX, shiftY;
+        /// The texels that may be read.
+        Area limits;
+    };
+
+    /// Clipped, and not empty.
+    Area box;
+    std::uint32_t tint;
+    std::uint32_t materialAndRoute;
+    union {
+        /// Solid, Copy and Shifted.
+        Unit unit;
+        const Mapping* mapping;
+    };
+
+    static constexpr int kRouteBits = 3;
+    std::uint32_t MaterialIndex() const { return materialAndRoute >> kRouteBits; }
+    Route GetRoute() const { return Route(materialAndRoute & ((1 << kRouteBits) - 1)); }
+};
+
+/// The sprites of one draw.
+struct Run {
+    const frame::SpriteQuad* quads;
+    const frame::SpriteTransform* transform;
+    const frame::RenderState* state;
+    /// One past its last sprite, counting through all the runs.
+    std::size_t end;
+    std::uint32_t count, firstMaterial;
+};
+
+/// Consecutive sprites that one thread places.
+struct alignas(64) Chunk {
+    /// Few enough for a 16-bit index.
+    static constexpr std::size_t kMaxSprites = 8192;
+
+    std::vector<Placed> placed;
+    std::vector<Mapping> mappings;
+    /// Tile t has the sprites listed from entries[starts[t]] up to entries[starts[t + 1]].
+    std::vector<std::uint32_t> starts;
+    std::vector<std::uint16_t> entries;
+    Area bounds = kNoArea;
+    std::uint64_t pixels = 0;
+};
+
+/// A rectangle of a sprite that must be painted, in pixels of a tile.
+struct Part {
+    const Placed* sprite;
+    std::int16_t left, right;
+    std::uint8_t top, bottom;
+    /// Every pixel of it that will be seen is opaque, so it need not be blended.
+    bool opaque;
+
+    int Width() const { return right - left; }
+    int Height() const { return bottom - top; }
+};
+
+/// One thread's view of the tile that it is drawing.
+struct Tile {
+    static constexpr int kBlockWidth = 64;
+
+    int x = 0, y = 0, width = 0, height = 0;
+    /// From front to back.
+    std::vector<Part> parts;
+    /// For each block of columns, the pixels where what lies beneath the sprites may show.
+    std::array<Area, kTileWidth / kBlockWidth> background{};
+};
+
+/// What a part is shaded on: a tile's own pixels, or its place in the target.
+struct Surface {
+    std::byte* pixels;
+    std::ptrdiff_t stride;
+    int pixelBytes;
+};
+
+/// One thread's memory for the general path.
+struct ShadingRows {
+    std::vector<shader::Row> inputs, outputs, scratch;
+};
+
+struct Scene;
+
+/// The general path. It writes only the pixels that the part covers.
+using ShadeFunction = void (*)(const Scene& scene, const Tile& tile, const Part& part, const Surface& surface,
+                               ShadingRows& rows);
+
+struct Scene {
+    PixelBuffer target;
+    int tileColumns = 0, tileRows = 0;
+    /// Tiles are painted on a Canvas, as the fused kernels need, and not in the target itself.
+    bool usesCanvas = false;
+    simd::Level level{};
+    ShadeFunction shade = nullptr;
+    std::vector<Run> runs;
+    std::vector<Material> materials;
+    std::span<const Chunk> chunks;
+};
+
+}  // namespace tessera::software::sprites

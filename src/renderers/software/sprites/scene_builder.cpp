@@ -1,0 +1,129 @@
+#include "renderers/software/sprites/scene_builder.hpp"
+
+#include <algorithm>
+
+#include "renderers/software/pixels/texel_spans.hpp"
+#include "renderers/software/pixels/texture.hpp"
+
+namespace tessera::software::sprites {
+namespace {
+
+/// Beyond these sizes a float no longer holds a position in 1/256 texel: at all, and exactly from pixel to pixel.
+constexpr int kLargestFused = 16384, kLargestAtUnitScale = 8192;
+constexpr int kPaletteSlot = 1, kPaletteSize = 256;
+
+int SamplerInSlot(const Program& program, int slot) {
+    const std::vector<shader::Sampler>& samplers = program.source->reflection.samplers;
+    const auto found = std::ranges::find(samplers, slot, &shader::Sampler::slot);
+    return found == samplers.end() ? -1 : int(found - samplers.begin());
+}
+
+/// Slot 0 does not count, since each sprite brings its own.
+bool SharePipeline(const frame::Frame& frame, const frame::Draw& a, const frame::Draw& b, const Pipeline& ofA) {
+    if (a.state != b.state || a.shading.program != b.shading.program) return false;
+    if (!ofA.stock) return a.shading == b.shading;
+    const std::span first = a.shading.textures.In(frame.textures), second = b.shading.textures.In(frame.textures);
+    for (int i = 0; ofA.indexed && i < ofA.samplerCount; ++i)
+        if (i != ofA.spriteSampler && first[i] != second[i]) return false;
+    return true;
+}
+
+}  // namespace
+
+void SceneBuilder::Build(const frame::Frame& frame, std::span<const frame::Draw> draws, Scene& scene) {
+    const FrameContext context{frame, resources_, scene.level};
+    arena_.Reset();
+    opacities_.Sweep();
+    scene.runs.clear();
+    scene.materials.clear();
+
+    const frame::Draw* previous = nullptr;
+    const Pipeline* pipeline = nullptr;
+    std::span<const frame::TextureBinding> bound;
+    std::size_t sprites = 0;
+    for (const frame::Draw& draw : draws) {
+        const auto& geometry = std::get<frame::SpriteGeometry>(draw.geometry);
+        if (geometry.quads.count == 0) continue;
+        if (!previous || !SharePipeline(frame, *previous, draw, *pipeline)) {
+            pipeline = MakePipeline(context, draw, scene);
+            bound = {};
+        }
+        previous = &draw;
+        if (const std::span textures = geometry.textures.In(frame.textures); !std::ranges::equal(textures, bound)) {
+            for (const frame::TextureBinding& binding : textures)
+                scene.materials.push_back(MakeMaterial(context, binding, *pipeline, scene));
+            bound = textures;
+        }
+        sprites += geometry.quads.count;
+        scene.runs.push_back({geometry.quads.In(frame.sprites).data(), &geometry.transform, &frame.states[draw.state],
+                              sprites, geometry.quads.count, std::uint32_t(scene.materials.size() - bound.size())});
+    }
+}
+
+const Pipeline* SceneBuilder::MakePipeline(const FrameContext& context, const frame::Draw& draw, const Scene& scene) {
+    const Program& program = resources_.programs[draw.shading.program];
+    const BlendState& blend = context.frame.states[draw.state].blend;
+    const bool stock = program.source->stock == shader::StockEffect::Sprite;
+    // The general path paints on a canvas whenever the target allows one.
+    const SurfaceFormat format = scene.usesCanvas ? SurfaceFormat::Color : scene.target.format;
+    Pipeline& pipeline = *arena_.Make<Pipeline>(
+        Pipeline{.recipe = BlendRecipe(blend),
+                 .blender = Blender(blend, 0, format, scene.level),
+                 .kernel = program.fragment.get(),
+                 .bindings = context.BindUniforms(context.BindResources(draw.shading, nullptr, arena_), draw.shading,
+                                                  *program.fragment, arena_),
+                 .samplerCount = int(draw.shading.textures.count),
+                 .spriteSampler = SamplerInSlot(program, 0),
+                 .stock = stock,
+                 .clampsToSource = stock && (program.variant & shader::kSpriteClampToSource),
+                 .indexed = stock && (program.variant & shader::kSpritePalette)});
+    if (pipeline.indexed) {
+        const auto bindings = draw.shading.textures.In(context.frame.textures);
+        const Texture* palette = resources_.textures.Find(bindings[SamplerInSlot(program, kPaletteSlot)].texture);
+        if (palette && palette->Texels().format == SurfaceFormat::Color && palette->Desc().width >= kPaletteSize)
+            pipeline.palette = reinterpret_cast<const std::uint32_t*>(palette->Texels().pixels);
+    }
+    return &pipeline;
+}
+
+Material SceneBuilder::MakeMaterial(const FrameContext& context, const frame::TextureBinding& binding,
+                                    const Pipeline& pipeline, const Scene& scene) {
+    const Texture& texture = resources_.textures[binding.texture];
+    const SamplerState& state = context.frame.samplers[binding.sampler];
+    const FilterParts filter = PartsOf(state.filter);
+    Material material{.texels = texture.Texels(),
+                      .texture = &texture,
+                      .sampler = &state,
+                      .pipeline = &pipeline,
+                      .blending = pipeline.recipe.blending,
+                      .linear = filter.magLinear,
+                      .clampsToSource = pipeline.clampsToSource,
+                      .hides = !pipeline.blender.ReadsDestination() && !pipeline.kernel->Info().discards};
+
+    const PixelBuffer& texels = material.texels;
+    const int side = std::max(texels.width, texels.height);
+    const bool readable = pipeline.indexed ? pipeline.palette && texels.format == SurfaceFormat::Indexed8 &&
+                                                 !filter.minLinear && !filter.magLinear
+                                           : IsByteColor(texels.format);
+    if (!fuses_ || !scene.usesCanvas || !pipeline.stock || !readable || side > kLargestFused) return material;
+    material.fused = true;
+    material.fusedAtUnitScale = side <= kLargestAtUnitScale;
+    material.order = pipeline.indexed                            ? TexelOrder::Indexed
+                     : texels.format == SurfaceFormat::ColorBgra ? TexelOrder::Bgra
+                                                                 : TexelOrder::Rgba;
+    material.clampsAtEdges = material.clampsToSource || (state.addressU == TextureAddressMode::Clamp &&
+                                                         state.addressV == TextureAddressMode::Clamp);
+    material.choosesLevel =
+        texture.Desc().levels > 1 || filter.minLinear != filter.magLinear || state.filter == TextureFilter::Anisotropic;
+    if (material.choosesLevel) {
+        const LevelChoice unit =
+            Sampler(&texture, state, scene.level).ChooseLevel({1.0 / texels.width, 0}, {0, 1.0 / texels.height});
+        material.linear = unit.linear;
+        material.fusedAtUnitScale &= unit.level == 0 && unit.fraction == 0 && unit.taps == 1;
+    }
+    if (!pipeline.indexed && material.blending != Blending::Replace && material.blending != Blending::Other)
+        material.opacity = opacities_.Find(binding.texture, texture, material.linear, context.frame.serial);
+    return material;
+}
+
+}  // namespace tessera::software::sprites

@@ -1,0 +1,185 @@
+#include "renderers/software/sprites/sprite_renderer.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "renderers/software/pixels/texel_spans.hpp"
+#include "renderers/software/pixels/texture.hpp"
+#include "renderers/software/sprites/scene_builder.hpp"
+#include "renderers/software/sprites/stages.hpp"
+
+namespace tessera::software {
+namespace {
+using namespace sprites;
+
+/// Sprites are drawn in rounds, which bounds the memory of their tile lists even if each of them covers every tile.
+constexpr std::size_t kMostSpritesInRound = 1 << 18, kMostEntriesInRound = 1 << 26;
+constexpr std::size_t kLeastSpritesInChunk = 256, kChunksPerThread = 4;
+/// Fewer fused pixels than this are drawn sooner than another thread can be told of them.
+constexpr std::uint64_t kWorthSharing = 1 << 14;
+
+std::size_t DivideUp(std::size_t value, std::size_t divisor) { return (value + divisor - 1) / divisor; }
+
+}  // namespace
+
+class SpriteRenderer::Impl {
+public:
+    Impl(const Resources& resources, WorkerPool& workers, simd::Level level, Paths paths)
+        : resources_(resources),
+          workers_(workers),
+          builder_(resources, workers, level, paths == Paths::Fused),
+          place_(PickPlacer(level)),
+          cull_(PickCuller(level)),
+          paint_(PickPainter(level)),
+          threads_(workers.ThreadCount()) {
+        scene_.level = level;
+        scene_.shade = PickShader(level);
+    }
+
+    bool Accepts(const frame::Frame& frame, const frame::Pass& pass, const frame::Draw& draw) const {
+        const frame::RenderState& state = frame.states[draw.state];
+        if (state.depthStencil.depthEnable || state.depthStencil.stencilEnable || state.occlusion ||
+            state.rasterizer.fillMode != FillMode::Solid || pass.colorCount != 1 ||
+            resources_.textures[pass.colors[0].texture].Desc().samples > 1)
+            return false;
+        const Program& program = resources_.programs[draw.shading.program];
+        if (program.source->stock == shader::StockEffect::Sprite) return true;
+        constexpr std::uint64_t kFirstTarget = 0xF;
+        const shader::KernelInfo& info = program.fragment->Info();
+        return (info.outputs & kFirstTarget) == kFirstTarget && !info.needsQuads && draw.shading.storage.count == 0 &&
+               !SamplesNeedQuads(frame, draw, program);
+    }
+
+    void Draw(const frame::Frame& frame, std::span<const frame::Draw> draws, const PixelBuffer& target,
+              const std::optional<Vector4>& clear) {
+        const auto isStock = [&](const frame::Draw& draw) {
+            return resources_.programs[draw.shading.program].source->stock == shader::StockEffect::Sprite;
+        };
+        scene_.target = target;
+        scene_.tileColumns = int(DivideUp(target.width, kTileWidth));
+        scene_.tileRows = int(DivideUp(target.height, kTileHeight));
+        scene_.usesCanvas = IsByteColor(target.format) && std::ranges::any_of(draws, isStock);
+        builder_.Build(frame, draws, scene_);
+        SetClear(clear);
+
+        const std::size_t count = scene_.runs.empty() ? 0 : scene_.runs.back().end;
+        const std::size_t round =
+            std::min(kMostSpritesInRound, kMostEntriesInRound / (std::size_t(scene_.tileColumns) * scene_.tileRows));
+        std::size_t first = 0;
+        do {
+            const std::size_t end = std::min(count, first + round);
+            Place(first, end);
+            DrawTiles();
+            SetClear({});
+            first = end;
+        } while (first < count);
+    }
+
+private:
+    struct Workspace {
+        Tile tile;
+        Canvas canvas;
+    };
+
+    bool SamplesNeedQuads(const frame::Frame& frame, const frame::Draw& draw, const Program& program) const {
+        const auto usesSlopes = [&](const frame::TextureBinding& binding) {
+            const Texture* texture = resources_.textures.Find(binding.texture);
+            return texture && Sampler(texture, frame.samplers[binding.sampler], scene_.level).usesSlopes;
+        };
+        const std::span bound = draw.shading.textures.In(frame.textures);
+        const std::span ofSprites = std::get<frame::SpriteGeometry>(draw.geometry).textures.In(frame.textures);
+        for (std::size_t i = 0; i < bound.size(); ++i) {
+            const bool isSprite = program.source->reflection.samplers[i].slot == 0;
+            if (program.fragment->Info().slopes[i].quads &&
+                std::ranges::any_of(isSprite ? ofSprites : bound.subspan(i, 1), usesSlopes))
+                return true;
+        }
+        return false;
+    }
+
+    void SetClear(const std::optional<Vector4>& color) {
+        filler_.reset();
+        clearBytes_.reset();
+        if (!color) return;
+        filler_.emplace(*color, scene_.target.format, scene_.level);
+        const PixelBuffer pixel{reinterpret_cast<std::byte*>(&clearBytes_.emplace()), 1, 1, 4};
+        Filler(*color, SurfaceFormat::Color, scene_.level).Fill(pixel, {0, 0, 1, 1});
+    }
+
+    void Place(std::size_t first, std::size_t end) {
+        const std::size_t size = std::clamp(DivideUp(end - first, kChunksPerThread * workers_.ThreadCount()),
+                                            kLeastSpritesInChunk, Chunk::kMaxSprites);
+        const std::size_t count = DivideUp(end - first, size);
+        if (chunks_.size() < count) chunks_.resize(count);
+        workers_.ForEach(int(count), [&](int i, int) {
+            place_(scene_, first + i * size, std::min(end, first + (i + 1) * size), chunks_[i]);
+        });
+        scene_.chunks = std::span(chunks_).first(count);
+    }
+
+    void DrawTiles() {
+        const PixelBuffer& target = scene_.target;
+        Area bounds = filler_ ? Area::Of(0, 0, target.width, target.height) : kNoArea;
+        std::uint64_t pixels = filler_ ? std::uint64_t(target.width) * target.height / 4 : 0;
+        for (const Chunk& chunk : scene_.chunks) {
+            bounds = Union(bounds, chunk.bounds);
+            pixels += chunk.pixels;
+        }
+        if (bounds.IsEmpty()) return;
+
+        const int left = bounds.left / kTileWidth, columns = int(DivideUp(bounds.right, kTileWidth)) - left;
+        const int top = bounds.top / kTileHeight, rows = int(DivideUp(bounds.bottom, kTileHeight)) - top;
+        const auto draw = [&](int i, int thread) { DrawTile(left + i % columns, top + i / columns, thread); };
+        if (pixels >= kWorthSharing || !scene_.usesCanvas) workers_.ForEach(columns * rows, draw);
+        else
+            for (int i = 0; i < columns * rows; ++i) draw(i, 0);
+    }
+
+    void DrawTile(int column, int row, int thread) {
+        if (!threads_[thread]) threads_[thread] = std::make_unique<Workspace>();
+        auto& [tile, canvas] = *threads_[thread];
+        const PixelBuffer& target = scene_.target;
+        tile.x = column * kTileWidth;
+        tile.y = row * kTileHeight;
+        tile.width = std::min(kTileWidth, target.width - tile.x);
+        tile.height = std::min(kTileHeight, target.height - tile.y);
+        cull_(scene_, tile);
+        if (scene_.usesCanvas && !tile.parts.empty()) return paint_(scene_, tile, clearBytes_, canvas);
+
+        if (filler_ && !std::ranges::all_of(tile.background, &Area::IsEmpty))
+            filler_->Fill(target, {tile.x, tile.y, tile.width, tile.height});
+        const int pixelBytes = Describe(target.format).blockBytes;
+        const Surface surface{target.Row(tile.y) + tile.x * pixelBytes, target.stride, pixelBytes};
+        for (const Part& part : tile.parts | std::views::reverse)
+            scene_.shade(scene_, tile, part, surface, canvas.rows);
+    }
+
+    const Resources& resources_;
+    WorkerPool& workers_;
+    SceneBuilder builder_;
+    PlaceFunction place_;
+    CullFunction cull_;
+    PaintFunction paint_;
+    Scene scene_;
+    std::vector<Chunk> chunks_;
+    std::vector<std::unique_ptr<Workspace>> threads_;
+    /// The clear that is still to be done, in the target's format and in a canvas's.
+    std::optional<Filler> filler_;
+    std::optional<std::uint32_t> clearBytes_;
+};
+
+SpriteRenderer::SpriteRenderer(const Resources& resources, WorkerPool& workers, simd::Level level, Paths paths)
+    : impl_(std::make_unique<Impl>(resources, workers, level, paths)) {}
+
+SpriteRenderer::~SpriteRenderer() = default;
+
+bool SpriteRenderer::Accepts(const frame::Frame& frame, const frame::Pass& pass, const frame::Draw& draw) const {
+    return impl_->Accepts(frame, pass, draw);
+}
+
+void SpriteRenderer::Draw(const frame::Frame& frame, std::span<const frame::Draw> draws, const PixelBuffer& target,
+                          const std::optional<Vector4>& clear) {
+    impl_->Draw(frame, draws, target, clear);
+}
+
+}  // namespace tessera::software

@@ -1,0 +1,1 @@
+tessera_test(sprite_renderer SOURCES sprite_renderer_test.cpp)
