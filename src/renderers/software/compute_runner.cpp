@@ -12,7 +12,8 @@ void ComputeRunner::Run(const FrameContext& context, const frame::Dispatch& disp
 
     const std::uint64_t across = dispatch.groups[0], layer = across * dispatch.groups[1],
                         total = layer * dispatch.groups[2];
-    const std::uint64_t jobs = std::min<std::uint64_t>(total, 16 * std::uint64_t(workers_.ThreadCount()));
+    const std::uint64_t jobs =
+        std::min<std::uint64_t>(total, kernel.Info().ordersGroups ? 1 : 16 * workers_.ThreadCount());
     workers_.ForEach(int(jobs), [&](int job, int thread) {
         shader::Row* scratch = scratch_[thread].Reset(kernel.Info().scratchRows);
         for (std::uint64_t group = total * job / jobs; group < total * (job + 1) / jobs; ++group) {
