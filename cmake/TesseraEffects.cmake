@@ -26,6 +26,12 @@ function(tessera_add_effect target)
     get_property(effect_${part} GLOBAL PROPERTY TESSERA_EFFECT_${part})
   endforeach()
 
+  if(NOT effect_SYSTEM_INCLUDES)
+    message(FATAL_ERROR "tessera_add_effect needs Highway's headers (libhwy-dev), or HIGHWAY_INCLUDE_DIR")
+  elseif(NOT effect_GENERATOR)
+    message(FATAL_ERROR "tessera_add_effect needs TESSERA_HOST_KERNELGEN: a tessera_kernelgen for this machine")
+  endif()
+
   set(arguments "")
   foreach(stage VERTEX FRAGMENT COMPUTE)
     if(arg_${stage})
@@ -76,3 +82,5 @@ extern const shader::EmbeddedProgram @arg_NAME@;
   target_sources(${target} PRIVATE "${source}")
   target_include_directories(${target} PRIVATE "${folder}")
 endfunction()
+
+include(${CMAKE_CURRENT_LIST_DIR}/TesseraEffectsSetup.cmake OPTIONAL)

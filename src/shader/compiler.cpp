@@ -43,6 +43,8 @@ public:
     IncludeResult* includeSystem(const char* name, const char*, std::size_t depth) override {
         for (const fs::path& folder : folders_)
             if (IncludeResult* result = Open(folder / PathFromText(name), depth)) return result;
+        if (included_) std::ranges::move(missing_, std::back_inserter(*included_));
+        missing_.clear();
         return Refuse("there is no such file");
     }
 
@@ -51,7 +53,10 @@ public:
 private:
     IncludeResult* Open(const fs::path& path, std::size_t depth) {
         std::error_code ignored;
-        if (!fs::is_regular_file(path, ignored)) return nullptr;
+        if (!fs::is_regular_file(path, ignored)) {
+            missing_.push_back(path);
+            return nullptr;
+        }
         if (depth > kMaxIncludeDepth) return Refuse("includes are nested too deeply");
         if (results_.size() > kMaxIncludes) return Refuse("there are too many includes");
         if (included_) included_->push_back(path);
@@ -75,6 +80,7 @@ private:
 
     std::span<const fs::path> folders_;
     std::vector<fs::path>* included_;
+    std::vector<fs::path> missing_;
     std::string refusal_;
     std::deque<std::string> texts_;
     std::deque<IncludeResult> results_;
@@ -243,8 +249,6 @@ private:
 };
 
 }  // namespace
-
-bool HasCompiler() { return true; }
 
 CompiledGlsl CompileGlsl(const GlslStages& source, std::vector<fs::path>* included) {
     [[maybe_unused]] static const bool initialised = glslang::InitializeProcess();

@@ -33,11 +33,8 @@ struct CompiledGlsl {
     SpirvStages Stages() const { return {vertex, fragment, compute}; }
 };
 
-/// Whether this build has the functions below.
-bool HasCompiler();
-
 /// Gives modules for Link, in which everything has a location or a binding. Adds each file that it includes to
-/// `included`, even if it then fails. Throws LoadError with file, line and message.
+/// `included`, and if it fails, those that it missed too. Throws LoadError with file, line and message.
 CompiledGlsl CompileGlsl(const GlslStages& source, std::vector<std::filesystem::path>* included = nullptr);
 
 /// Throws LoadError unless `words` is a valid module for Vulkan 1.0, which Link and the renderers then trust.

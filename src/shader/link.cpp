@@ -13,6 +13,12 @@ namespace {
 
 constexpr std::size_t kMaxUniformBlocks = 8;
 constexpr int kMaxColorOutputs = 4;
+/// Those that every Vulkan device can store to.
+constexpr std::pair<spv::ImageFormat, SurfaceFormat> kImageFormats[]{
+    {spv::ImageFormatRgba8, SurfaceFormat::Color},
+    {spv::ImageFormatRgba16f, SurfaceFormat::HalfVector4},
+    {spv::ImageFormatR32f, SurfaceFormat::Single},
+    {spv::ImageFormatRgba32f, SurfaceFormat::Vector4}};
 
 std::uint32_t RoundUpTo16(std::uint32_t bytes) { return (bytes + 15) & ~15u; }
 
@@ -71,13 +77,8 @@ SamplerShape ShapeOf(const SpirvModule& module, spv::Id variable) {
 SurfaceFormat ImageFormatOf(const SpirvModule& module, spv::Id variable) {
     const SpirvInstruction& image = module[module.PointeeOf(variable)];
     if (image[1] == spv::Dim2D && !image[3] && !image[4]) {
-        switch (image[6]) {
-            case spv::ImageFormatRgba8: return SurfaceFormat::Color;
-            case spv::ImageFormatRgba16f: return SurfaceFormat::HalfVector4;
-            case spv::ImageFormatR32f: return SurfaceFormat::Single;
-            case spv::ImageFormatRgba32f: return SurfaceFormat::Vector4;
-            default: break;
-        }
+        for (const auto& [declared, format] : kImageFormats)
+            if (image[6] == std::uint32_t(declared)) return format;
     }
     Fail<NotSupportedError>("image {:?} is not an image2D of format rgba8, rgba16f, r32f or rgba32f",
                             module.Name(variable));
@@ -286,16 +287,21 @@ private:
 
     void AddStorage(const SpirvModule& module, spv::Id variable, std::optional<SurfaceFormat> format) {
         const std::string_view name = module.DeclaredName(variable);
-        if (!compute_) Fail<NotSupportedError>("{:?} is a storage buffer or image outside a compute shader", name);
-        if (reflection.storage.size() == kStorageSlots)
-            Fail<NotSupportedError>("the shader has more than {} storage buffers and images", kStorageSlots);
         const spv::Id type = module.PointeeOf(variable);
         bool written = format.has_value();
         for (std::uint32_t member = 0; member < module.PartCount(type); ++member)
             written |= !module.Decoration(type, spv::DecorationNonWritable, member);
         written &= !module.Decoration(variable, spv::DecorationNonWritable);
-        Bind(variable, kStorageSet, reflection.storage.size());
-        reflection.storage.push_back({std::string(name), SlotOf(module, variable, kStorageSlots), format, written});
+        if (!compute_ && (written || format))
+            Fail<NotSupportedError>("outside a compute shader, {:?} must be a readonly buffer", name);
+        const int slot = SlotOf(module, variable, kStorageSlots);
+        auto& storage = reflection.storage;
+        // Both stages may read one buffer.
+        const auto same = compute_ ? storage.end() : std::ranges::find(storage, slot, &StorageResource::slot);
+        Bind(variable, kStorageSet, std::size_t(same - storage.begin()));
+        if (same == storage.end()) storage.push_back({std::string(name), slot, format, written});
+        if (storage.size() > kStorageSlots)
+            Fail<NotSupportedError>("the shaders have more than {} storage buffers and images", kStorageSlots);
     }
 
     void AddBlock(const SpirvModule& module, spv::Id variable) {
@@ -354,6 +360,15 @@ Program Link(const SpirvStages& stages) {
     }
     program.reflection = std::move(linker.reflection);
     return program;
+}
+
+void DescribeStorageFormats(CapabilityProfile& profile) {
+    for (int index = 0; index < kSurfaceFormatCount; ++index) {
+        const bool storable = std::ranges::any_of(kImageFormats, [&](auto pair) { return int(pair.second) == index; });
+        profile.formats[index].Set(FormatUsage::StorageRead, storable);
+        profile.formats[index].Set(FormatUsage::StorageWrite, storable);
+        profile.formats[index].Set(FormatUsage::StorageAtomic, false);
+    }
 }
 
 int VariantCount(const Program& program) {

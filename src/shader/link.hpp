@@ -5,11 +5,12 @@
 #include <span>
 
 #include "shader/program.hpp"
+#include "tessera/capabilities.hpp"
 
 namespace tessera::shader {
 
 inline constexpr int kMaxVariants = 512;
-inline constexpr int kStorageSlots = 8;
+inline constexpr int kStorageSlots = 16;
 inline constexpr std::uint32_t kMaxUniformBlockBytes = 1 << 16, kMaxSharedBytes = 1 << 15;
 inline constexpr std::uint32_t kMaxGroupInvocations = 1024;
 
@@ -22,6 +23,9 @@ struct SpirvStages {
 /// Reflects the modules, which must be valid, and renumbers their resources as program.hpp says. Throws LoadError if
 /// the stages do not fit together, and NotSupportedError for a resource that no renderer has.
 Program Link(const SpirvStages& stages);
+
+/// Says which formats a shader can declare for a storage image.
+void DescribeStorageFormats(CapabilityProfile& profile);
 
 /// The value of specialisation constant 1, `variantCount`, or 1 if there is none.
 int VariantCount(const Program& program);

@@ -3,8 +3,6 @@
 
 namespace tessera::shader {
 
-bool HasCompiler() { return false; }
-
 CompiledGlsl CompileGlsl(const GlslStages&, std::vector<std::filesystem::path>*) {
     Fail<NotSupportedError>("this build of Tessera has no GLSL compiler: compile the effect with tessera_add_effect");
 }

@@ -2,6 +2,7 @@
 
 #include "renderers/software/mesh/binner.hpp"
 #include "renderers/software/pixels/formats.hpp"
+#include "shader/link.hpp"
 
 namespace tessera::software {
 namespace {
@@ -66,7 +67,7 @@ constexpr std::pair<Limit, std::int64_t> kLimits[] = {
     {MaxComputeWorkGroupSizeX, 1024},
     {MaxComputeWorkGroupSizeY, 1024},
     {MaxComputeWorkGroupSizeZ, 64},
-    {MaxComputeWorkGroupInvocations, 1024},
+    {MaxComputeWorkGroupInvocations, shader::kMaxGroupInvocations},
     {MaxVertexShaderStorageBlocks, 8},
     {MaxCubeDimension, 4096},
     {MaxVolumeDimension, 2048},
@@ -79,9 +80,9 @@ constexpr std::pair<Limit, std::int64_t> kLimits[] = {
     {MaxVertexStride, 2048},
     {MaxPrimitivesPerDraw, 1 << 26},
     {MaxIndexBits, 32},
-    {MaxUniformBlockBytes, 65536},
+    {MaxUniformBlockBytes, shader::kMaxUniformBlockBytes},
     {MaxBufferBytes, 1 << 30},
-    {MaxComputeSharedBytes, 32768},
+    {MaxComputeSharedBytes, shader::kMaxSharedBytes},
 };
 
 }  // namespace
@@ -92,6 +93,7 @@ CapabilityProfile MakeProfile() {
     for (const Feature dialect : kOtherDialects) profile.Set(dialect, false, "effects are GLSL 450 or SPIR-V");
     for (const auto& [limit, value] : kLimits) profile.Set(limit, value);
     DescribeFormats(profile);
+    shader::DescribeStorageFormats(profile);
     return profile;
 }
 
