@@ -5,7 +5,7 @@
 #include <climits>
 
 #include "frame/frame.hpp"
-#include "shader/program.hpp"
+#include "shader/link.hpp"
 
 namespace tessera::gpu {
 namespace {
@@ -32,7 +32,10 @@ void CompleteFormat(SurfaceFormat format, FormatSupport& support, bool storageIm
     support.Set(Blendable, target && support.Has(Blendable));
     support.sampleCounts = target ? (support.sampleCounts | 1) & kSampleCounts : 0;
     support.Set(Multisample, support.sampleCounts > 1);
-    const bool image = storageImages && stored && support.Has(StorageWrite) && !oneChannel;
+    // Those that a shader can declare an image to have.
+    const bool declarable = format == SurfaceFormat::Color || format == SurfaceFormat::Single ||
+                            format == SurfaceFormat::Vector4 || format == SurfaceFormat::HalfVector4;
+    const bool image = storageImages && stored && declarable && support.Has(StorageWrite);
     support.Set(StorageRead, image);
     support.Set(StorageWrite, image);
 }
@@ -51,7 +54,6 @@ void CompleteProfile(CapabilityProfile& profile) {
                                   WrapAddressing,           MirrorAddressing,   MixedFilters,
                                   SpriteSourceClamp})
         profile.Set(feature, true);
-    profile.Set(ComputeImageBinding, profile.Has(ComputeShaders));
     for (const Feature feature : {CppEffects, MappedBackBuffer}) profile.Set(feature, false, "only on the CPU");
     for (const Feature feature :
          {ShaderDialectGlslDesktop, ShaderDialectGlslEs, ShaderDialectHlsl, ShaderDialectMsl, ShaderDialectWgsl})
@@ -75,6 +77,11 @@ void CompleteProfile(CapabilityProfile& profile) {
     Cap(profile, Limit::MaxVertexAttributes, frame::kMaxVertexAttributes);
     Cap(profile, Limit::MaxTextureSlots, shader::kTextureSlots);
     Cap(profile, Limit::MaxVertexTextureSlots, shader::kVertexTextureSlots);
+    Cap(profile, Limit::MaxUniformBlockBytes, shader::kMaxUniformBlockBytes);
+    Cap(profile, Limit::MaxComputeSharedBytes, shader::kMaxSharedBytes);
+    for (const Limit limit : {Limit::MaxComputeWorkGroupInvocations, Limit::MaxComputeWorkGroupSizeX,
+                              Limit::MaxComputeWorkGroupSizeY, Limit::MaxComputeWorkGroupSizeZ})
+        Cap(profile, limit, shader::kMaxGroupInvocations);
     Cap(profile, Limit::MaxBufferBytes, INT_MAX);
     profile.Set(Limit::MaxPrimitivesPerDraw, INT_MAX / 3);
     profile.Set(Limit::MaxIndexBits, 32);

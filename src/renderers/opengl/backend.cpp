@@ -242,6 +242,8 @@ private:
         const bool compute = gl_.DispatchCompute != nullptr;
         for (const Feature feature : {ComputeShaders, IndirectDrawing})
             profile.Set(feature, compute, compute ? "" : "it needs OpenGL 4.3 or ES 3.1, with robust buffer access");
+        profile.Set(ComputeImageBinding, compute,
+                    compute && gl_.es ? "an image must be readonly or writeonly unless it is r32f" : "");
     }
 
     void DescribeLimits(CapabilityProfile& profile) const {
@@ -268,7 +270,6 @@ private:
 
         set(MaxComputeWorkGroupInvocations, {GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS});
         set(MaxComputeSharedBytes, {GL_MAX_COMPUTE_SHARED_MEMORY_SIZE});
-        set(MaxVertexShaderStorageBlocks, {GL_MAX_VERTEX_SHADER_STORAGE_BLOCKS});
         for (int axis = 0; axis < 3; ++axis) {
             GLint count = 0, size = 0;
             gl_.GetIntegeri_v(GL_MAX_COMPUTE_WORK_GROUP_COUNT, GLuint(axis), &count);

@@ -102,25 +102,6 @@ int ExactSampleCounts(const Driver& gl, GLenum internal) {
     return counts;
 }
 
-bool IsImageFormat(const Driver& gl, SurfaceFormat format) {
-    switch (format) {
-        case Color:
-        case NormalizedByte4:
-        case Single:
-        case Vector4:
-        case HalfVector4:
-        case HdrBlendable: return true;
-        case Rgba1010102:
-        case Rg32:
-        case Rgba64:
-        case NormalizedByte2:
-        case Vector2:
-        case HalfSingle:
-        case HalfVector2: return !gl.es;
-        default: return false;
-    }
-}
-
 }  // namespace
 
 const Format& FormatOf(SurfaceFormat format) { return kFormats[std::size_t(format)]; }
@@ -195,7 +176,7 @@ std::array<FormatSupport, kSurfaceFormatCount> ProbeFormats(const Driver& gl) {
                     !float32 || gl.Has({.desktop = 33, .extensions = {"GL_OES_texture_float_linear"}}));
         support.Set(FormatUsage::RenderTarget, target);
         support.Set(FormatUsage::Blendable, !float32 || gl.Has({.desktop = 33, .extensions = {"GL_EXT_float_blend"}}));
-        support.Set(FormatUsage::StorageWrite, IsImageFormat(gl, format));
+        support.Set(FormatUsage::StorageWrite, true);
         if (target) support.sampleCounts = ExactSampleCounts(gl, native.internal) & depthSampleCounts;
     }
     return formats;

@@ -30,7 +30,10 @@ public:
             if (constant.constant_id == 0) compiler_.get_constant(constant.id).m.c[0].r[0].u32 = variant;
         NameResources();
         if (stage == Stage::Vertex) NameVaryings(resources_.stage_outputs);
-        if (stage == Stage::Fragment) NameVaryings(resources_.stage_inputs);
+        if (stage != Stage::Fragment) return;
+        NameVaryings(resources_.stage_inputs);
+        // An input that is never read need not be one of the vertex shader's outputs.
+        compiler_.set_enabled_interface_variables(compiler_.get_active_interface_variables());
     }
 
     /// In SPIR-V only the fragment shader's qualifiers count. In older GLSL the two stages must agree.

@@ -40,6 +40,11 @@ VkCommandBuffer Commands::Buffer() const {
 
 void Commands::Prepare(Image& image, const Use& use) const {
     if (use.writes == 0 && use == image.last) return;
+    Transition(image, use, 0, VK_REMAINING_MIP_LEVELS);
+    image.last = use;
+}
+
+void Commands::Transition(const Image& image, const Use& use, std::uint32_t firstLevel, std::uint32_t levels) const {
     const VkImageMemoryBarrier barrier{
         .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
         .srcAccessMask = image.last.writes,
@@ -49,9 +54,8 @@ void Commands::Prepare(Image& image, const Use& use) const {
         .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
         .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
         .image = image.handle,
-        .subresourceRange = {image.aspects, 0, VK_REMAINING_MIP_LEVELS, 0, VK_REMAINING_ARRAY_LAYERS}};
+        .subresourceRange = {image.aspects, firstLevel, levels, 0, VK_REMAINING_ARRAY_LAYERS}};
     vk_.CmdPipelineBarrier(Buffer(), image.last.stages, use.stages, 0, 0, nullptr, 0, nullptr, 1, &barrier);
-    image.last = use;
 }
 
 void Commands::Prepare(TrackedBuffer& buffer, const Use& use) const {

@@ -52,6 +52,8 @@ public:
     /// Not inside a render pass.
     void Prepare(Image& image, const Use& use) const;
     void Prepare(TrackedBuffer& buffer, const Use& use) const;
+    /// Takes some levels from the image's last use to another, and does not remember that.
+    void Transition(const Image& image, const Use& use, std::uint32_t firstLevel, std::uint32_t levels) const;
 
     /// It lasts as long as the open batch.
     VkDescriptorSet AllocateSet(VkDescriptorSetLayout layout);

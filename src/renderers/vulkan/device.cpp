@@ -37,11 +37,10 @@ int Score(VkPhysicalDeviceType type) {
 VkPhysicalDeviceFeatures Wanted(const VkPhysicalDeviceFeatures& offered) {
     using Features = VkPhysicalDeviceFeatures;
     Features wanted{};
-    for (const auto feature : {&Features::robustBufferAccess, &Features::fullDrawIndexUint32,
-                               &Features::independentBlend, &Features::fillModeNonSolid, &Features::samplerAnisotropy,
-                               &Features::textureCompressionBC, &Features::occlusionQueryPrecise,
-                               &Features::shaderStorageImageExtendedFormats, &Features::shaderImageGatherExtended,
-                               &Features::vertexPipelineStoresAndAtomics, &Features::fragmentStoresAndAtomics})
+    for (const auto feature :
+         {&Features::robustBufferAccess, &Features::fullDrawIndexUint32, &Features::independentBlend,
+          &Features::fillModeNonSolid, &Features::samplerAnisotropy, &Features::textureCompressionBC,
+          &Features::occlusionQueryPrecise, &Features::shaderImageGatherExtended})
         wanted.*feature = offered.*feature;
     return wanted;
 }

@@ -92,10 +92,7 @@ void DescribeFormats(const Device& vk, CapabilityProfile& profile) {
                     format != kReversed4444 && offers(VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT |
                                                       VK_FORMAT_FEATURE_BLIT_SRC_BIT | VK_FORMAT_FEATURE_BLIT_DST_BIT));
         support.Set(FormatUsage::Blendable, offers(VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT));
-        // A shader can name no other format for an image.
-        const bool named = Describe(surfaceFormat).blockBytes != 2 || Describe(surfaceFormat).channels < 3;
-        const bool rgba = surfaceFormat != SurfaceFormat::ColorBgra && surfaceFormat != SurfaceFormat::ColorSrgb;
-        support.Set(FormatUsage::StorageWrite, named && rgba && offers(VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT));
+        support.Set(FormatUsage::StorageWrite, offers(VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT));
         if (support.Has(FormatUsage::RenderTarget))
             support.sampleCounts = SampleCountsOf(vk, format, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT) & depthSampleCounts;
     }
@@ -121,7 +118,6 @@ void DescribeLimits(const Device& vk, CapabilityProfile& profile) {
     profile.Set(MaxVertexStride, limits.maxVertexInputBindingStride);
     profile.Set(MaxUniformBlockBytes, limits.maxUniformBufferRange);
     profile.Set(MaxBufferBytes, limits.maxStorageBufferRange);
-    profile.Set(MaxVertexShaderStorageBlocks, limits.maxPerStageDescriptorStorageBuffers);
     profile.Set(MaxComputeWorkGroupInvocations, limits.maxComputeWorkGroupInvocations);
     profile.Set(MaxComputeSharedBytes, limits.maxComputeSharedMemorySize);
     for (int axis = 0; axis < 3; ++axis) {
@@ -181,7 +177,8 @@ frame::RendererInfo DescribeDevice(const Device& vk) {
                               emulated ? DriverKind::CpuEmulator : gpu::KindOfDriver(vk.properties.deviceName)}};
     CapabilityProfile& profile = info.profile;
     using enum Feature;
-    for (const Feature feature : {ComputeShaders, IndirectDrawing, SampleMask, BorderAddressing, MipBias})
+    for (const Feature feature :
+         {ComputeShaders, ComputeImageBinding, IndirectDrawing, SampleMask, BorderAddressing, MipBias})
         profile.Set(feature, true);
     profile.Set(WireFrameRasterization, vk.features.fillModeNonSolid);
     profile.Set(IndependentWriteMasks, vk.features.independentBlend);

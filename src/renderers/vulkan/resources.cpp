@@ -228,15 +228,17 @@ void Resources::Resolve(Texture& texture, int layer) const {
 }
 
 void Resources::GenerateMips(Texture& texture) const {
-    constexpr Use kBothWays{VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_READ_BIT, VK_ACCESS_TRANSFER_WRITE_BIT,
-                            VK_IMAGE_LAYOUT_GENERAL};
+    // Each level becomes a source once it has been filled, so in the end they all have one layout again.
+    commands_.Prepare(texture.texels, kCopyDestination);
+    commands_.Transition(texture.texels, kCopySource, 0, 1);
     for (int level = 1; level < texture.desc.levels; ++level) {
-        commands_.Prepare(texture.texels, kBothWays);
         const Box from = WholeLevel(texture.desc, level - 1), to = WholeLevel(texture.desc, level);
         const VkImageBlit blit{from.layers, {{}, FarCorner(from)}, to.layers, {{}, FarCorner(to)}};
-        vk_.CmdBlitImage(commands_.Buffer(), texture.texels.handle, kBothWays.layout, texture.texels.handle,
-                         kBothWays.layout, 1, &blit, VK_FILTER_LINEAR);
+        vk_.CmdBlitImage(commands_.Buffer(), texture.texels.handle, kCopySource.layout, texture.texels.handle,
+                         kCopyDestination.layout, 1, &blit, VK_FILTER_LINEAR);
+        commands_.Transition(texture.texels, kCopySource, std::uint32_t(level), 1);
     }
+    texture.texels.last = kCopySource;
 }
 
 template <class Record>

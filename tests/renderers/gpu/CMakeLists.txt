@@ -1,0 +1,22 @@
+tessera_test(gpu SOURCES differential_test.cpp drivers_test.cpp)
+
+if(TARGET tessera_vulkan)
+  tessera_test_program(vulkan_faults SOURCES vulkan_faults_test.cpp LINK tessera_vulkan_headers)
+  find_program(XVFB_RUN xvfb-run)
+  add_test(NAME vulkan_faults COMMAND $<$<BOOL:${XVFB_RUN}>:${XVFB_RUN}$<SEMICOLON>-a> $<TARGET_FILE:vulkan_faults_test>
+                                      --gtest_brief=1 COMMAND_EXPAND_LISTS)
+endif()
+
+# Mesa can pose as the oldest contexts that the renderer accepts, which takes it down the paths for what they lack.
+if(TARGET tessera_opengl)
+  set(extensions ARB_buffer_storage ARB_clip_control EXT_buffer_storage EXT_clip_control EXT_color_buffer_float
+                 EXT_color_buffer_half_float EXT_draw_buffers_indexed EXT_draw_elements_base_vertex
+                 OES_draw_buffers_indexed OES_draw_elements_base_vertex)
+  list(JOIN extensions " -GL_" hidden)
+  set(oldest "MESA_GL_VERSION_OVERRIDE=3.3;MESA_GLES_VERSION_OVERRIDE=3.0;MESA_EXTENSION_OVERRIDE=-GL_${hidden}")
+  foreach(renderer opengl opengles)
+    add_test(NAME conformance_oldest_${renderer} COMMAND conformance_test --gtest_brief=1)
+    set_tests_properties(conformance_oldest_${renderer} PROPERTIES ENVIRONMENT
+                                                                   "${oldest};TESSERA_TEST_SETUP=${renderer},debug")
+  endforeach()
+endif()

@@ -1,0 +1,256 @@
+// The vulkan renderer over a loader that misbehaves on request, with the real driver and its validation behind it.
+#include <cstdlib>
+
+#include "platform/system.hpp"
+#include "renderers/gpu/helpers.hpp"
+#include "renderers/vulkan/backend.hpp"
+#include "startup/output.hpp"
+#include "support/scratch_folder.hpp"
+
+namespace tessera::test {
+namespace {
+
+struct Faults {
+    /// The next `times` calls of this function return `result`.
+    std::string function;
+    VkResult result = VK_SUCCESS;
+    int times = 0;
+    /// The driver does the call's work all the same.
+    bool afterCalling = false;
+
+    bool hidesExtensions = false, dropsBarriers = false, hasNoArea = false;
+    int swapChainsMade = 0, presents = 0;
+    std::size_t cacheBytesGiven = 0;
+} faults;
+
+// clang-format off
+#define TESSERA_FALLIBLE(X) \
+    X(vkCreateInstance) X(vkCreateDevice) X(vkCreatePipelineCache) X(vkCreateCommandPool) X(vkAllocateCommandBuffers) \
+    X(vkCreateFence) X(vkCreateSemaphore) X(vkBeginCommandBuffer) X(vkCreateImage) X(vkCreateBuffer) \
+    X(vkCreateShaderModule) X(vkCreateDescriptorSetLayout) X(vkCreatePipelineLayout) X(vkCreateSampler) \
+    X(vkCreateRenderPass) X(vkCreateImageView) X(vkCreateFramebuffer) X(vkCreateGraphicsPipelines) \
+    X(vkCreateDescriptorPool) X(vkAllocateDescriptorSets) X(vkQueueSubmit)
+#define TESSERA_OTHER_HOOKS(X) \
+    X(vkWaitForFences) X(vkAcquireNextImageKHR) X(vkQueuePresentKHR) X(vkCreateSwapchainKHR) \
+    X(vkGetPhysicalDeviceSurfaceCapabilitiesKHR) X(vkEnumerateDeviceExtensionProperties)
+// clang-format on
+
+// What a hook does after the driver's call, chosen by the arguments' types.
+void Observe(auto... /*arguments*/) {}
+void Observe(VkDevice, const VkSwapchainCreateInfoKHR*, const VkAllocationCallbacks*, VkSwapchainKHR*) {
+    ++faults.swapChainsMade;
+}
+void Observe(VkQueue, const VkPresentInfoKHR*) { ++faults.presents; }
+void Observe(VkDevice, const VkPipelineCacheCreateInfo* info, const VkAllocationCallbacks*, VkPipelineCache*) {
+    faults.cacheBytesGiven = info->initialDataSize;
+}
+void Observe(VkPhysicalDevice, VkSurfaceKHR, VkSurfaceCapabilitiesKHR* capabilities) {
+    if (faults.hasNoArea) capabilities->currentExtent = {0, 0};
+}
+void Observe(VkPhysicalDevice, const char*, std::uint32_t* count, VkExtensionProperties*) {
+    if (faults.hidesExtensions) *count = 0;
+}
+
+template <class Function>
+struct Hook;
+
+template <class... Arguments>
+struct Hook<VkResult(VKAPI_PTR*)(Arguments...)> {
+    static inline VkResult(VKAPI_PTR* real)(Arguments...) = nullptr;
+    static inline std::string_view name;
+
+    static VkResult VKAPI_CALL Call(Arguments... arguments) {
+        const bool fails = faults.function == name && faults.times-- > 0;
+        if (fails && !faults.afterCalling) return faults.result;
+        const VkResult result = real(arguments...);
+        Observe(arguments...);
+        return fails ? faults.result : result;
+    }
+
+    static PFN_vkVoidFunction Install(std::string_view function, PFN_vkVoidFunction driver) {
+        name = function;
+        real = reinterpret_cast<decltype(real)>(driver);
+        return reinterpret_cast<PFN_vkVoidFunction>(&Call);
+    }
+};
+
+void VKAPI_CALL NoBarrier(VkCommandBuffer, VkPipelineStageFlags, VkPipelineStageFlags, VkDependencyFlags, std::uint32_t,
+                          const VkMemoryBarrier*, std::uint32_t, const VkBufferMemoryBarrier*, std::uint32_t,
+                          const VkImageMemoryBarrier*) {}
+
+PFN_vkVoidFunction Hooked(std::string_view name, PFN_vkVoidFunction driver) {
+    if (!driver) return nullptr;
+    if (faults.dropsBarriers && name == "vkCmdPipelineBarrier") return reinterpret_cast<PFN_vkVoidFunction>(&NoBarrier);
+#define TESSERA_HOOK(function) \
+    if (name == #function) return Hook<PFN_##function>::Install(#function, driver);
+    TESSERA_FALLIBLE(TESSERA_HOOK)
+    TESSERA_OTHER_HOOKS(TESSERA_HOOK)
+#undef TESSERA_HOOK
+    return driver;
+}
+
+PFN_vkVoidFunction VKAPI_CALL FaultyLoader(VkInstance instance, const char* name) {
+    static PFN_vkGetDeviceProcAddr deviceLoader = nullptr;
+    const PFN_vkVoidFunction driver = vulkan::SystemLoader()(instance, name);
+    if (std::string_view(name) != "vkGetDeviceProcAddr") return Hooked(name, driver);
+    deviceLoader = reinterpret_cast<PFN_vkGetDeviceProcAddr>(driver);
+    return reinterpret_cast<PFN_vkVoidFunction>(
+        +[](VkDevice device, const char* function) { return Hooked(function, deviceLoader(device, function)); });
+}
+
+class VulkanFaults : public testing::Test {
+protected:
+    VulkanFaults() {
+        faults = {};
+        setenv("TESSERA_CACHE_DIR", cache_.Path().c_str(), 1);
+        testing::internal::CaptureStderr();
+    }
+    /// What validation says during shutdown, of a leak for instance, can only be printed.
+    ~VulkanFaults() override {
+        EXPECT_THAT(testing::internal::GetCapturedStderr(), testing::Not(testing::HasSubstr("validation reports")));
+        unsetenv("TESSERA_CACHE_DIR");
+    }
+
+    static GraphicsDevice Start(const DeviceOptions& options = OptionsFor("vulkan")) {
+        const auto create = [](const frame::RendererOptions& given) {
+            return gpu::CreateRenderer(vulkan::CreateBackend(given, FaultyLoader));
+        };
+        return {options, {{{.name = "vulkan", .create = create, .api = platform::WindowApi::Vulkan}}}};
+    }
+
+    ScratchFolder cache_;
+};
+
+TEST_F(VulkanFaults, RunningOutOfMemoryAtAnyStepIsNamedAndLeaksNothing) {
+#define TESSERA_NAME(function) #function,
+    for (const char* function : {TESSERA_FALLIBLE(TESSERA_NAME)}) {
+        faults = {function, VK_ERROR_OUT_OF_HOST_MEMORY, 1};
+        const auto draw = [] {
+            GraphicsDevice device = Start();
+            DrawsCorrectly(device);
+        };
+        EXPECT_THAT(draw, testing::ThrowsMessage<Error>(testing::HasSubstr("out of memory"))) << function;
+    }
+}
+
+TEST_F(VulkanFaults, ALostDeviceIsAnErrorAndOneEvent) {
+    for (const char* function : {"vkQueueSubmit", "vkWaitForFences"}) {
+        faults = {};
+        GraphicsDevice device = Start();
+        int events = 0;
+        const auto subscription = device.Lost().Subscribe([&] { ++events; });
+        ASSERT_TRUE(DrawsCorrectly(device));
+        faults = {function, VK_ERROR_DEVICE_LOST, INT_MAX, true};
+        EXPECT_THROW(DrawsCorrectly(device), DeviceLostError) << function;
+        EXPECT_THROW(DrawsCorrectly(device), DeviceLostError) << function;
+        EXPECT_EQ(events, 1) << function;
+    }
+}
+
+TEST_F(VulkanFaults, ValidationCatchesAMissingBarrier) {
+    faults.dropsBarriers = true;
+    const auto draw = [] {
+        GraphicsDevice device = Start();
+        DrawsCorrectly(device);
+    };
+    EXPECT_THAT(draw, testing::ThrowsMessage<Error>(testing::HasSubstr("SYNC-HAZARD")));
+    // Shutting down may have had more to say about it.
+    testing::internal::GetCapturedStderr();
+    testing::internal::CaptureStderr();
+}
+
+TEST_F(VulkanFaults, ADamagedPipelineCacheNeverReachesTheDriver) {
+    const auto run = [] {
+        GraphicsDevice device = Start();
+        EXPECT_TRUE(DrawsCorrectly(device));
+        return faults.cacheBytesGiven;
+    };
+    EXPECT_EQ(run(), 0U);
+    EXPECT_GT(run(), 0U);
+    const std::filesystem::path file = std::filesystem::directory_iterator(cache_.Path())->path();
+    const std::vector<std::byte> sound = ReadFile(file);
+    std::vector<std::byte> flipped = sound;
+    flipped[sound.size() / 2] ^= std::byte{1};
+    for (const auto& damaged : {flipped, std::vector(sound.begin(), sound.end() - 1), std::vector<std::byte>()}) {
+        WriteFile(file, damaged);
+        EXPECT_EQ(run(), 0U);
+    }
+    EXPECT_GT(run(), 0U);
+}
+
+TEST_F(VulkanFaults, NeedsNoExtensionForInstanceFrequenciesOrBgra4444) {
+    faults.hidesExtensions = true;
+    GraphicsDevice device = Start(OptionsFor("vulkan", 1));
+    EXPECT_FALSE(device.GetCapabilities().Get(SurfaceFormat::Bgra4444).Has(FormatUsage::RenderTarget));
+    BasicEffect effect(device);
+    effect.vertexColorEnabled = true;
+    effect.texture.emplace(device, TextureOptions{.width = 1, .height = 1, .format = SurfaceFormat::Bgra4444});
+    effect.texture->SetData(std::array<std::uint16_t, 1>{0x1F53});
+    effect.Apply();
+    const VertexBuffer corners(device,
+                               std::array<VertexPositionTexture, 3>{{{{-1, -1, 0}}, {{-1, 3, 0}}, {{3, -1, 0}}}});
+    const VertexBuffer tints(device, {{0, VertexElementFormat::Color, VertexElementUsage::Color}},
+                             std::array{Color{15, 15, 0, 0}, Color{0, 0, 255, 255}});
+    device.SetVertexBuffers({{corners}, {tints, 0, 3}});
+    device.Clear(Color::Transparent);
+    device.SetBlendState({.colorDestination = Blend::One, .alphaDestination = Blend::One});
+    device.DrawPrimitives(PrimitiveType::TriangleList, 0, 1, 5);
+    EXPECT_EQ(device.ReadBackBuffer().At(0, 0), (Color{3 * 15, 3 * 5, 2 * 0x33, 2 * 0x11}));
+}
+
+class SwapChainFaults : public VulkanFaults {
+protected:
+    void SetUp() override {
+        if (platform::EnvironmentVariable("DISPLAY").empty()) GTEST_SKIP() << "there is no display";
+        DeviceOptions options = OptionsFor("vulkan", 64);
+        options.window.emplace();
+        device_.emplace(Start(options));
+        PresentFrames(1);
+        faults = {};
+    }
+
+    void PresentFrames(int count) {
+        for (int i = 0; i < count; ++i) {
+            EXPECT_TRUE(DrawsCorrectly(*device_));
+            device_->Present();
+        }
+    }
+
+    std::optional<GraphicsDevice> device_;
+};
+
+TEST_F(SwapChainFaults, OneThatIsOutOfDateIsMadeAgainWithNoFrameLost) {
+    for (const Faults& fault : {Faults{"vkAcquireNextImageKHR", VK_ERROR_OUT_OF_DATE_KHR, 1},
+                                Faults{"vkAcquireNextImageKHR", VK_SUBOPTIMAL_KHR, 1, true},
+                                Faults{"vkQueuePresentKHR", VK_ERROR_OUT_OF_DATE_KHR, 1, true},
+                                Faults{"vkQueuePresentKHR", VK_SUBOPTIMAL_KHR, 1, true}}) {
+        faults = fault;
+        PresentFrames(6);
+        EXPECT_EQ(faults.swapChainsMade, 1) << fault.function << ' ' << fault.result;
+        EXPECT_EQ(faults.presents, 6) << fault.function << ' ' << fault.result;
+    }
+}
+
+TEST_F(SwapChainFaults, FramesAreSkippedWhileThereIsNoImageToBeHad) {
+    for (const Faults& fault : {Faults{"vkAcquireNextImageKHR", VK_ERROR_OUT_OF_DATE_KHR, INT_MAX},
+                                Faults{"vkAcquireNextImageKHR", VK_TIMEOUT, INT_MAX},
+                                Faults{.function = "vkAcquireNextImageKHR",
+                                       .result = VK_ERROR_OUT_OF_DATE_KHR,
+                                       .times = 1,
+                                       .hasNoArea = true}}) {
+        faults = fault;
+        PresentFrames(6);
+        EXPECT_EQ(faults.presents, 0) << fault.result;
+        faults = {};
+        PresentFrames(2);
+        EXPECT_EQ(faults.presents, 2) << fault.result;
+    }
+}
+
+TEST_F(SwapChainFaults, ADeviceThatIsLostWhilePresentingShutsDownCleanly) {
+    faults = {"vkQueuePresentKHR", VK_ERROR_DEVICE_LOST, INT_MAX, true};
+    EXPECT_THROW(PresentFrames(1), DeviceLostError);
+}
+
+}  // namespace
+}  // namespace tessera::test
