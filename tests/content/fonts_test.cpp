@@ -1,0 +1,93 @@
+#include "content/helpers.hpp"
+
+namespace tessera::test {
+namespace {
+
+using namespace std::string_view_literals;
+
+Image DrawText(GraphicsDevice& device, const SpriteFont& font, std::string_view text) {
+    device.Clear(Color::Black);
+    SpriteBatch batch(device);
+    batch.Begin();
+    batch.DrawString(font, text, {0, 0}, Color::White);
+    batch.End();
+    return device.ReadBackBuffer();
+}
+
+TEST(Fonts, TheDefaultFontDrawsInsideWhatItMeasures) {
+    GraphicsDevice device = SmallDevice(128, 64);
+    const SpriteFont font = SpriteFont::Default(device, 20);
+    const Vector2 size = font.MeasureString("Héllo, gy");
+    const Image all = DrawText(device, font, "Héllo, gy");
+    EXPECT_GT(CountOtherThan(all, Color::Black), 300);
+    EXPECT_EQ(CountOtherThan(device.ReadBackBuffer(Rect{0, 0, int(size.x), int(size.y)}), Color::Black),
+              CountOtherThan(all, Color::Black));
+    EXPECT_EQ(font.MeasureString("語").x, font.MeasureString("\uFFFD").x);
+    EXPECT_THROW(SpriteFont::Default(device, 0), ArgumentError);
+}
+
+TEST(Fonts, KernsFromTheGposTable) {
+    TESSERA_NEEDS_TEST_DATA();
+    GraphicsDevice device = SmallDevice();
+    const SpriteFont font =
+        SpriteFont::FromFile(device, TestDataFolder() / "files/fonts/FiraSans-Bold.ttf", {.size = 100});
+    // The same letters, but only the first has the pair "To".
+    EXPECT_LT(font.MeasureString("HToHH").x, font.MeasureString("HTHoH").x - 4);
+    EXPECT_EQ(font.MeasureString("HfiHH").x, font.MeasureString("HfHiH").x);
+}
+
+TEST(Fonts, GlyphsOnDemandSpillOntoNewPages) {
+    TESSERA_NEEDS_TEST_DATA();
+    GraphicsDevice device = SmallDevice(64, 96);
+    const auto load = [&] {
+        return SpriteFont::FromFile(device, TestDataFolder() / "files/fonts/DotGothic16-Regular.ttf", {.size = 64});
+    };
+    const SpriteFont used = load();
+    for (char32_t kana = U'ぁ'; kana < U'ヶ'; ++kana) used.FindGlyph(kana);
+    EXPECT_GT(used.Pages().size(), 1U);
+    const Image expected = DrawText(device, load(), "語");
+    EXPECT_GT(CountOtherThan(expected, Color::Black), 500);
+    EXPECT_TRUE(DrawText(device, used, "語") == expected);
+}
+
+TEST(BmFont, EveryFormAndWayOfSavingDrawsTheSame) {
+    const ScratchFolder folder;
+    Image(4, 4, Color::White).Save(folder / "Page é&.png");
+    const std::string text =
+        "info face=\"A b\" size=8\ncommon lineHeight=8 pages=1\npage id=0 file=\"Page é&.png\"\n"
+        "char id=65 x=0 y=0 width=2 height=3 xoffset=1 yoffset=2 xadvance=5 page=0\nkerning first=65 second=65 "
+        "amount=-1\n";
+    std::string notepad = "\xEF\xBB\xBF\r\n";
+    for (const char letter : text) notepad += letter == '\n' ? " \r\n" : letter == '=' ? "= " : std::string(1, letter);
+    const std::string_view xml =
+        "<?xml version='1.0'?><font><common lineHeight='8'/><pages><page id='0' file='page é&amp;.PNG'/></pages>"
+        "<char id='65' x='0' y='0' width='2' height='3'\n xoffset='1' yoffset='2' xadvance='5'/><kerning first='65' "
+        "second='65' amount='-1'/></font>";
+    const auto block = [](char type, const ByteVector& data) { return Pack(type, int(data.size()), data); };
+    const ByteVector binary =
+        Pack("BMF\3"sv, block(2, Pack(8, std::array<char, 11>{})), block(3, Pack("Page é&.png")),
+             block(4, Pack(65, std::array<short, 8>{0, 0, 2, 3, 1, 2, 5, 0})), block(5, Pack(65, 65, short{-1})));
+
+    Image expected(10, 8, Color::Black);
+    for (const int x : {1, 2, 5, 6}) {
+        for (const int y : {2, 3, 4}) expected.Pixels()[y * 10 + x] = Color::White;
+    }
+    GraphicsDevice device = SmallDevice(10, 8);
+    for (const ByteVector& file : {Pack(text), Pack(notepad), Pack(xml), binary}) {
+        const SpriteFont font = SpriteFont::FromFile(device, folder.Write("a.fnt", file));
+        EXPECT_TRUE(CompareImages(expected, DrawText(device, font, "AA"))) << AsText(file);
+    }
+    EXPECT_THAT([&] { SpriteFont::FromFile(device, folder.Write("sub/a.fnt", text)); }, FailsWith("Page é&.png"));
+}
+
+TEST(BmFont, LoadsTheSample) {
+    TESSERA_NEEDS_TEST_DATA();
+    GraphicsDevice device = SmallDevice(128, 64);
+    const SpriteFont font = SpriteFont::FromFile(device, TestDataFolder() / "files/fonts/dejavu.fnt");
+    const auto lit = CountOtherThan(DrawText(device, font, "Aé Ж"), Color::Black);
+    EXPECT_GT(lit, 50);
+    EXPECT_LT(lit, 1500);
+}
+
+}  // namespace
+}  // namespace tessera::test

@@ -1,0 +1,52 @@
+// What the tests of files share.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+
+#include "support/scratch_folder.hpp"
+#include "support/test_data.hpp"
+#include "tessera/tessera.hpp"
+
+namespace tessera::test {
+
+namespace fs = std::filesystem;
+using ByteVector = std::vector<std::byte>;
+
+/// Matches a function that throws a LoadError with `text` in its message.
+inline auto FailsWith(const std::string& text) { return testing::ThrowsMessage<LoadError>(testing::HasSubstr(text)); }
+
+/// The values' bytes, one after another. A range gives its elements.
+template <class... Values>
+ByteVector Pack(const Values&... values) {
+    ByteVector bytes;
+    const auto add = [&]<class Value>(const Value& value) {
+        std::span<const std::byte> own = std::as_bytes(std::span(&value, 1));
+        if constexpr (DataRange<Value>) own = DataSource(value).bytes;
+        bytes.insert(bytes.end(), own.begin(), own.end());
+    };
+    (add(values), ...);
+    return bytes;
+}
+
+/// Under a folder of the test data, sorted. It fails the test if there are none.
+inline std::vector<fs::path> DataFiles(const fs::path& folder, const std::vector<fs::path>& extensions) {
+    std::vector<fs::path> files;
+    for (const auto& entry : fs::recursive_directory_iterator(TestDataFolder() / folder)) {
+        if (std::ranges::count(extensions, entry.path().extension()) > 0) files.push_back(entry.path());
+    }
+    EXPECT_FALSE(files.empty()) << folder;
+    std::ranges::sort(files);
+    return files;
+}
+
+inline GraphicsDevice SmallDevice(int width = 16, int height = 16) {
+    return GraphicsDevice({.width = width, .height = height, .useEnvironment = false});
+}
+
+inline std::ptrdiff_t CountOtherThan(const Image& image, Color color) {
+    return std::ssize(image.Pixels()) - std::ranges::count(image.Pixels(), color);
+}
+
+}  // namespace tessera::test

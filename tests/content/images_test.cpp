@@ -1,0 +1,166 @@
+#include <numeric>
+
+#include "content/helpers.hpp"
+#include "content/json.hpp"
+
+namespace tessera::test {
+namespace {
+
+using namespace std::string_view_literals;
+using U16 = std::uint16_t;
+
+void ExpectNear(const fs::path& file, const Image& expected, int tolerance) {
+    const ImageComparison result = CompareImages(expected, Image::FromFile(file), {.channel = tolerance});
+    EXPECT_TRUE(result.passed) << file << ": " << result.message;
+}
+
+ByteVector Dds(int width, int height, int levels, std::string_view fourCc, const ByteVector& data) {
+    return Pack("DDS "sv, 124, 0, height, width, 0, 0, levels, std::array<int, 11>{}, 32, 4, fourCc,
+                std::array<int, 10>{}, data);
+}
+
+TEST(Images, DecodesAllOfPngSuite) {
+    TESSERA_NEEDS_TEST_DATA();
+    for (const fs::path& file : DataFiles("files/pngsuite/png", {".png"})) {
+        const fs::path decode = TestDataFolder() / "files/pngsuite/expected" / file.stem() += ".json";
+        const std::vector<float> channels = content::Json::Parse(AsText(ReadFile(decode))).Floats();
+        const bool deep = file.stem().string().ends_with("16");
+        std::vector<Color> pixels;
+        for (std::size_t i = 0; i < channels.size(); i += 4) {
+            pixels.push_back(Color::FromVector(Vector4(channels[i], channels[i + 1], channels[i + 2], channels[i + 3]) /
+                                               (deep ? 65535.0f : 255.0f)));
+        }
+        const int width = Image::FromFile(file).Width();
+        ExpectNear(file, {width, int(pixels.size()) / width, pixels}, deep);
+    }
+}
+
+TEST(Images, DecodesBmpAndTga) {
+    TESSERA_NEEDS_TEST_DATA();
+    for (const fs::path& file : DataFiles("files/images", {".bmp", ".tga"})) {
+        // The reference has the same name, or the nearest shorter one.
+        std::string name = file.stem().string();
+        if (name.starts_with("rgb32")) name = "rgb24";
+        if (name == "pal8nonsquare") name += "-e";
+        const auto reference = [&] { return file.parent_path() / "expected" / (name + ".png"); };
+        while (!name.empty() && !fs::exists(reference())) name.pop_back();
+        ExpectNear(file, Image::FromFile(reference()), file.extension() == ".bmp");
+    }
+}
+
+TEST(Images, DecodesBaselineArithmeticAndProgressiveJpeg) {
+    TESSERA_NEEDS_TEST_DATA();
+    const Image picture = Image::FromFile(TestDataFolder() / "files/images/jpeg/testorig.png");
+    for (const fs::path& file : DataFiles("files/images/jpeg", {".jpg"})) {
+        EXPECT_TRUE(CompareImages(picture, Image::FromFile(file), {.channel = 24, .pixels = 340})) << file;
+    }
+    const Image normals = Image::FromFile(TestDataFolder() / "files/gltf/AlphaBlendModeTest/glTF/MatBed_normal.jpg");
+    EXPECT_GT(normals.At(normals.Width() - 1, normals.Height() - 1).b, 180);
+}
+
+TEST(Images, SavedPngsComeBackExactly) {
+    std::mt19937 random(1);
+    for (int round = 0; round < 20; ++round) {
+        Image image(int(1 + random() % 40), int(1 + random() % 40));
+        for (Color& pixel : image.Pixels()) pixel = std::bit_cast<Color>(std::uint32_t(random()));
+        EXPECT_TRUE(Image::FromMemory(image.Encode(ImageFileFormat::Png)) == image);
+    }
+}
+
+TEST(Images, SavesByExtension) {
+    const ScratchFolder folder;
+    const Image image(9, 9, Color{100, 50, 25, 128}, AlphaMode::Premultiplied);
+    image.Save(folder / "a.PNG");
+    EXPECT_EQ(Image::FromFile(folder / "a.PNG").At(0, 0), (Color{199, 100, 50, 128}));
+    image.Save(folder / "a.jpg", {.jpegQuality = 100});
+    ExpectNear(folder / "a.jpg", {9, 9, Color{100, 50, 25}}, 2);
+    EXPECT_THROW(image.Save(folder / "a.gif"), ArgumentError);
+    EXPECT_THROW(Image().Save(folder / "a.png"), InvalidOperationError);
+}
+
+TEST(Images, LargeJpegsOutgrowTheFirstBuffer) {
+    std::mt19937 random(2);
+    Image noise(400, 400);
+    for (Color& pixel : noise.Pixels()) pixel.r = pixel.g = pixel.b = std::uint8_t(random()), pixel.a = 255;
+    const ByteVector file = noise.Encode(ImageFileFormat::Jpeg, {.jpegQuality = 100});
+    EXPECT_GT(file.size(), 1U << 17);
+    EXPECT_TRUE(CompareImages(noise, Image::FromMemory(file), {.channel = 3}));
+}
+
+TEST(Images, StraightAndPremultipliedDrawAlike) {
+    const ByteVector file = Image(2, 1, {{200, 100, 50, 128}, {9, 8, 7, 0}}).Encode(ImageFileFormat::Png);
+    EXPECT_THAT(Image::FromMemory(file).Pixels(), testing::ElementsAre(Color{200, 100, 50, 128}, Color{9, 8, 7, 0}));
+    EXPECT_THAT(Image::FromMemory(file, AlphaMode::Premultiplied).Pixels(),
+                testing::ElementsAre(Color{100, 50, 25, 128}, Color::Transparent));
+    GraphicsDevice device = SmallDevice(2, 1);
+    SpriteBatch batch(device);
+    for (const auto& [alpha, blend] : {std::pair(AlphaMode::Straight, BlendState::NonPremultiplied),
+                                       {AlphaMode::Premultiplied, BlendState::AlphaBlend}}) {
+        device.Clear(Color::White);
+        batch.Begin({.blend = blend});
+        batch.Draw(Texture2D::FromMemory(device, file, {.alpha = alpha}), Sprite{});
+        batch.End();
+        Image drawn = device.ReadBackBuffer();
+        drawn.Pixels()[0].a = 255;
+        EXPECT_THAT(drawn.Pixels(), testing::ElementsAre(Color{227, 177, 152}, Color::White));
+    }
+}
+
+TEST(Images, RefusesFilesThatAreCutShort) {
+    TESSERA_NEEDS_TEST_DATA();
+    for (const fs::path& path : DataFiles("files/images", {".png", ".jpg", ".bmp", ".tga", ".dds"})) {
+        ByteVector file = ReadFile(path);
+        file.resize(file.size() - 60);
+        EXPECT_THROW(Image::FromMemory(file), LoadError) << path;
+    }
+}
+
+TEST(Images, RefusesHugeClaimsFromTinyFiles) {
+    const ByteVector bmp = Pack("BM"sv, 0, 0, 54, 40, 16000, 16000, U16{1}, U16{24}, std::array<int, 8>{});
+    const ByteVector tga = Pack(U16{0}, U16{10}, 0, 0, U16{16000}, U16{16000}, U16{32}, 0);
+    for (const ByteVector& file : {bmp, tga, Dds(16000, 16000, 1, "DXT1", {})}) {
+        EXPECT_THAT([&] { Image::FromMemory(file); }, FailsWith("16000x16000, which its"));
+    }
+    EXPECT_THAT([] { Image::FromMemory(Dds(1 << 30, 1, 1, "DXT1", {})); }, FailsWith("sides are 1 to"));
+    EXPECT_THAT([] { Image::FromMemory(Dds(4, 4, 1, "ATI2", {})); }, FailsWith("ATI2"));
+    EXPECT_THAT([] { Image::FromMemory(Pack("GIF89a"sv)); }, FailsWith("it is GIF"));
+}
+
+TEST(Dds, KeepsLevelsWhoseSidesAreNotMultiplesOfFour) {
+    GraphicsDevice device = SmallDevice();
+    const std::vector<std::uint64_t> redBlocks((120 + 48 + 16 + 8 + 8) / 8, 0xF800);
+    const Texture2D red = Texture2D::FromMemory(device, Dds(20, 12, 5, "DXT1", Pack(redBlocks)));
+    EXPECT_EQ(red.Format(), SurfaceFormat::Dxt1);
+    std::vector<std::size_t> sizes(red.LevelCount());
+    for (int level = 0; level < red.LevelCount(); ++level) sizes[level] = red.GetData<std::byte>(level).size();
+    EXPECT_THAT(sizes, testing::ElementsAre(120, 48, 16, 8, 8));
+
+    const std::array<std::uint64_t, 2> opaqueRed{0xFFFF, 0xF800};
+    EXPECT_TRUE(Image::FromMemory(Dds(5, 5, 0, "DXT5", Pack(std::vector(4, opaqueRed)))) == Image(5, 5, Color::Red));
+}
+
+TEST(Dds, LoadsMipsCubesAndPlainPixels) {
+    TESSERA_NEEDS_TEST_DATA();
+    GraphicsDevice device = SmallDevice();
+    const fs::path folder = TestDataFolder() / "files/images/dds";
+    EXPECT_EQ(Texture2D::FromFile(device, folder / "LogoOnly_64px.dds").LevelCount(), 1);
+    EXPECT_EQ(Texture2D::FromFile(device, folder / "LogoOnly_64px.dds", {.alpha = AlphaMode::Straight}).Format(),
+              SurfaceFormat::Dxt3);
+    const Texture2D logo = Texture2D::FromFile(device, folder / "LogoOnly_64px-mipmaps.dds");
+    EXPECT_EQ(logo.LevelCount(), 7);
+    EXPECT_TRUE(
+        CompareImages(Image::FromFile(folder / "LogoOnly_64px-mipmaps.dds", AlphaMode::Premultiplied), logo.ToImage()));
+    ExpectNear(folder / "LogoOnly_64px-R8G8B8.dds", Image::FromFile(folder / "LogoOnly_64px-X8R8G8B8.dds"), 0);
+
+    const TextureCube cube = TextureCube::FromFile(device, folder / "SampleCube64DXT1Mips.dds");
+    const TextureCube built =
+        TextureCube::FromFile(device, TestDataFolder() / "xna-content/xnb/texture/SampleCube64DXT1Mips.xnb");
+    for (int i = 0; i < 6 * 7; ++i) {
+        EXPECT_EQ(cube.GetData<std::uint8_t>(CubeMapFace(i / 7), i % 7),
+                  built.GetData<std::uint8_t>(CubeMapFace(i / 7), i % 7));
+    }
+    EXPECT_THAT([&] { Texture2D::FromFile(device, folder / "SampleCube64DXT1Mips.dds"); }, FailsWith("cube map"));
+}
+
+}  // namespace
+}  // namespace tessera::test
