@@ -78,6 +78,7 @@ if(carry_sdl AND TARGET tessera_platform_sdl)
   file(INSTALL "${sdl}" ${needed} DESTINATION "${to}" FOLLOW_SYMLINK_CHAIN)]])
 endif()
 
+include(cmake/InstallEffects.cmake)
 install(EXPORT Tessera NAMESPACE Tessera:: FILE TesseraTargets.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(TesseraConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/TesseraConfig.cmake cmake/TesseraEffects.cmake ${PROJECT_BINARY_DIR}/TesseraConfigVersion.cmake

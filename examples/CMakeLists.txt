@@ -1,5 +1,5 @@
-# Each NAME.cpp is a whole program, bin/NAME, that uses only the public API.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+# Each NAME.cpp or NAME.c is a whole program, bin/NAME, that uses only the public API.
+file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})

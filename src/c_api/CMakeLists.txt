@@ -1,0 +1,1 @@
+tessera_module(c_api SOURCES c_api.cpp)

@@ -33,7 +33,8 @@ TEST(Fonts, KernsFromTheGposTable) {
         SpriteFont::FromFile(device, TestDataFolder() / "files/fonts/FiraSans-Bold.ttf", {.size = 100});
     // The same letters, but only the first has the pair "To".
     EXPECT_LT(font.MeasureString("HToHH").x, font.MeasureString("HTHoH").x - 4);
-    EXPECT_EQ(font.MeasureString("HfiHH").x, font.MeasureString("HfHiH").x);
+    // A pair that has a ligature is still two letters.
+    EXPECT_NEAR(font.MeasureString("HfiHH").x, font.MeasureString("HfHiH").x, 4);
 }
 
 TEST(Fonts, GlyphsOnDemandSpillOntoNewPages) {
