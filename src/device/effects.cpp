@@ -9,41 +9,6 @@ namespace tessera {
 namespace device {
 namespace {
 
-/// Refuses a program whose needs pass what the device offers.
-void CheckNeeds(const Rules& rules, const shader::Program& code) {
-    const shader::Reflection& reflection = code.reflection;
-    const bool isCompute = !code.compute.empty();
-    if (isCompute) rules.Require(Feature::ComputeShaders, "a compute effect");
-    for (const shader::UniformBlock& block : reflection.blocks)
-        rules.RequireAtMost(Limit::MaxUniformBlockBytes, block.bytes, "the effect's uniform block");
-    for (const shader::Sampler& sampler : reflection.samplers) {
-        if (sampler.slot < 0 || sampler.slot >= kSamplerSlots)
-            Fail<ArgumentError>("the sampler {:?} has binding {}; the last is {}", sampler.name, sampler.slot,
-                                kSamplerSlots - 1);
-        if (sampler.slot >= shader::kTextureSlots)
-            rules.Require(Feature::VertexTextures, "a sampler in the vertex stage");
-        else rules.RequireAtMost(Limit::MaxTextureSlots, sampler.slot + 1, "the effect's sampler");
-        if (sampler.shape == shader::SamplerShape::Cube) rules.Require(Feature::CubeTextures, "a samplerCube");
-        if (sampler.shape == shader::SamplerShape::Volume) rules.Require(Feature::Texture3DStorage, "a sampler3D");
-        if (sampler.shape == shader::SamplerShape::FlatShadow)
-            rules.Require(Feature::ShadowSampling, "a shadow sampler");
-    }
-    for (const shader::StorageResource& storage : reflection.storage) {
-        if (storage.slot < 0 || storage.slot >= kStorageSlots)
-            Fail<ArgumentError>("{:?} has binding {}; the last is {}", storage.name, storage.slot, kStorageSlots - 1);
-        rules.Require(storage.imageFormat ? Feature::ComputeImageBinding : Feature::ComputeShaders,
-                      "storage in a shader");
-        if (storage.imageFormat)
-            rules.Require(*storage.imageFormat, storage.written ? FormatUsage::StorageWrite : FormatUsage::StorageRead,
-                          "a storage image");
-        if (isCompute) continue;
-        // Draws of one pass are not ordered against each other's memory.
-        if (storage.written || storage.imageFormat)
-            Fail<NotSupportedError>("outside a compute effect, {:?} must be a readonly buffer", storage.name);
-        rules.RequireAtMost(Limit::MaxVertexShaderStorageBlocks, std::ssize(reflection.storage), "the effect");
-    }
-}
-
 std::shared_ptr<Program> NewProgram(Core& core, std::shared_ptr<const shader::Program> code,
                                     const ProgramOptions& options, bool stub) {
     auto program = core.Make<Program>("Program");
@@ -107,8 +72,8 @@ void Pipeline::Dispatch(std::array<int, 3> groups) {
         Fail<ArgumentError>("Dispatch cannot run {} x {} x {} groups", groups[0], groups[1], groups[2]);
     if (stub) return rules_.Warn("Dispatch");
     if (!compute_.program) Fail<InvalidOperationError>("Dispatch needs a compute effect; call its Apply first");
-    for (int axis = 0; axis < 3; ++axis)
-        rules_.RequireAtMost(Limit(int(Limit::MaxComputeWorkGroupCountX) + axis), groups[axis], "Dispatch");
+    const std::array counts{std::uint32_t(groups[0]), std::uint32_t(groups[1]), std::uint32_t(groups[2])};
+    rules_.CheckDispatch(counts);
 
     const shader::Reflection& reflection = compute_.program->code->reflection;
     for (const shader::StorageResource& storage : reflection.storage)
@@ -123,8 +88,7 @@ void Pipeline::Dispatch(std::array<int, 3> groups) {
                                  TranslateTextures(compute_, false), TranslateStorage(reflection)};
     if (std::ranges::min(groups) == 0) return recorder_.FlushIfFull();
     ++recorder_.statistics.dispatches;
-    recorder_.AddAfterDraws(
-        frame::Dispatch{shading, {std::uint32_t(groups[0]), std::uint32_t(groups[1]), std::uint32_t(groups[2])}});
+    recorder_.AddAfterDraws(frame::Dispatch{shading, counts});
 }
 
 bool RequireOrigin(const GraphicsResource& owner, ProgramOrigin origin) {
@@ -137,7 +101,7 @@ std::shared_ptr<Program> MakeProgram(const GraphicsResource& owner, std::shared_
                                      const ProgramOptions& options) {
     Core& core = *Live(owner).core;
     const bool stub = !RequireOrigin(owner, options.origin);
-    if (!stub) CheckNeeds(core.rules, *program);
+    if (!stub) core.rules.Check(*program);
     auto made = NewProgram(core, std::move(program), options, stub);
     if (stub) core.rules.Warn("Effect");
     else core.pipeline.VariantOf(*made, 0);

@@ -1,22 +1,11 @@
 #include "device/pipeline.hpp"
 
-#include <bit>
-
 namespace tessera::device {
 namespace {
 
 std::string_view NameOf(shader::SamplerShape shape) {
     constexpr std::array kNames{"sampler2D", "samplerCube", "sampler3D", "sampler2DShadow"};
     return kNames[int(shape)];
-}
-
-bool Fits(shader::SamplerShape shape, const frame::TextureDesc& desc) {
-    switch (shape) {
-        case shader::SamplerShape::Flat: return desc.shape == frame::TextureShape::Flat;
-        case shader::SamplerShape::Cube: return desc.shape == frame::TextureShape::Cube;
-        case shader::SamplerShape::Volume: return desc.shape == frame::TextureShape::Volume;
-        default: return desc.depth != DepthFormat::None;
-    }
 }
 
 [[noreturn]] void FailBound(const TextureState& texture) {
@@ -184,18 +173,11 @@ void Pipeline::TranslateState() {
     frame::RenderState state = state_;
 
     BlendState& blend = state.blend;
-    if (EquationOf(blend) != BlendState::Opaque)
-        for (const Attachments::Color& color : attached.Colors()) rules_.RequireBlendable(color.texture->desc.format);
     std::fill(blend.writeChannels.begin() + attached.count, blend.writeChannels.end(), blend.writeChannels[0]);
-    if (std::ranges::count(blend.writeChannels, blend.writeChannels[0]) != kMaxRenderTargets)
-        rules_.Require(Feature::IndependentWriteMasks, "a write mask for each target");
-
     const std::uint32_t allSamples = (1U << target.samples) - 1;
     if (target.samples == 1 || (blend.multiSampleMask & allSamples) == allSamples) blend.multiSampleMask = ~0U;
-    else rules_.Require(Feature::SampleMask, "BlendState::multiSampleMask");
     if (target.samples == 1) state.rasterizer.multiSampleAntiAlias = true;
-    if (!state.rasterizer.multiSampleAntiAlias)
-        rules_.Require(Feature::AliasedRasterization, "turning multiSampleAntiAlias off");
+    for (const Attachments::Color& color : attached.Colors()) rules_.CheckOutput(state, color.texture->desc.format);
 
     state.depthStencil = Effective(state_.depthStencil, target.depth);
     testsDepth_ = state.depthStencil.depthEnable || state.depthStencil.stencilEnable;
@@ -235,24 +217,9 @@ frame::TextureBinding Pipeline::TranslateTexture(const shader::Sampler& sampler,
     if (!Fits(sampler.shape, desc))
         Fail<InvalidOperationError>("the {} {:?} cannot sample the {} in slot {}", NameOf(sampler.shape), sampler.name,
                                     texture->Label(), sampler.slot);
-    if (desc.depth == DepthFormat::None) {
-        rules_.Require(desc.format, FormatUsage::Sampled, "drawing with this texture");
-        if (state.filter != TextureFilter::Point && desc.format != SurfaceFormat::Color) {
-            const bool isHalf = Describe(desc.format).floatBits == 16;
-            if (isHalf) rules_.Require(Feature::Float16TextureLinearFiltering, "a filter other than Point");
-            rules_.Require(desc.format, FormatUsage::Filterable, "a filter other than Point");
-            filtersHalfFloats_ |= isHalf;
-        }
-    } else if (!compares && state.filter != TextureFilter::Point) {
-        Fail<NotSupportedError>("depth can be filtered only by a shadow sampler; use TextureFilter::Point in slot {}",
-                                sampler.slot);
-    }
-    if (state.addressU == TextureAddressMode::Wrap || state.addressV == TextureAddressMode::Wrap)
-        rules_.Require(Feature::WrapAddressing, "TextureAddressMode::Wrap");
-    if (rules_.XnaProfile() == GraphicsProfile::Reach &&
-        (state.addressU != TextureAddressMode::Clamp || state.addressV != TextureAddressMode::Clamp) &&
-        !(std::has_single_bit(unsigned(desc.width)) && std::has_single_bit(unsigned(desc.height))))
-        rules_.RefuseInReach("addressing other than Clamp on a texture whose size is not a power of two");
+    rules_.CheckSampling(sampler, state, desc);
+    if (desc.format != SurfaceFormat::Color)
+        filtersHalfFloats_ |= state.filter != TextureFilter::Point && Describe(desc.format).floatBits == 16;
 
     recorder_.Settle(*texture);
     recorder_.Use(*texture);

@@ -19,9 +19,6 @@ namespace tessera::device {
 class SpriteTextures;
 struct SpriteSetup;
 
-inline constexpr int kSamplerSlots = shader::kTextureSlots + shader::kVertexTextureSlots;
-inline constexpr int kStorageSlots = 16;
-
 /// A draw from the bound buffers.
 struct BufferDraw {
     std::string_view call;

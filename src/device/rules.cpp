@@ -1,5 +1,7 @@
 #include "device/rules.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdio>
 
@@ -37,6 +39,15 @@ BlendState EquationOf(const BlendState& state) {
 bool IsAdditive(const BlendState& state) {
     const BlendState equation = EquationOf(state);
     return equation == BlendState::Additive || equation == kPlainAddition;
+}
+
+bool Fits(shader::SamplerShape shape, const frame::TextureDesc& desc) {
+    switch (shape) {
+        case shader::SamplerShape::Flat: return desc.shape == frame::TextureShape::Flat;
+        case shader::SamplerShape::Cube: return desc.shape == frame::TextureShape::Cube;
+        case shader::SamplerShape::Volume: return desc.shape == frame::TextureShape::Volume;
+        default: return desc.depth != DepthFormat::None;
+    }
 }
 
 Rules::Rules(std::string rendererName, const CapabilityProfile& renderer, GraphicsProfile profile)
@@ -77,11 +88,6 @@ void Rules::RequireSamples(SurfaceFormat format, int samples, std::string_view c
     if ((answers_.Get(format).sampleCounts & samples) == 0)
         Fail<NotSupportedError>("{} needs {} samples of SurfaceFormat::{}, which {} lacks", call, samples,
                                 Describe(format).name, Culprit(false));
-}
-
-void Rules::RequireBlendable(SurfaceFormat format) const {
-    // No profile forbids blending to a target that it allows, and the back buffer is outside its list of formats.
-    if (!renderer_.Get(format).Has(FormatUsage::Blendable)) Refuse(format, FormatUsage::Blendable, "blending");
 }
 
 void Rules::RequireMipGeneration(SurfaceFormat format, std::string_view call) const {
@@ -177,6 +183,101 @@ bool Rules::Check(const RasterizerState& state) const {
         Fail<ArgumentError>("the depth biases are {} and {}; they must be finite", state.depthBias,
                             state.slopeScaleDepthBias);
     return state.fillMode == FillMode::WireFrame && Stubs(Feature::WireFrameRasterization, "FillMode::WireFrame");
+}
+
+void Rules::Check(const frame::TextureDesc& desc, std::string_view kind) const {
+    constexpr std::array kLimits{Limit::MaxTextureDimension, Limit::MaxCubeDimension, Limit::MaxVolumeDimension};
+    const bool isVolume = desc.shape == frame::TextureShape::Volume;
+    RequireAtMost(kLimits[int(desc.shape)], std::max({desc.width, desc.height, isVolume ? desc.layers : 1}), kind);
+
+    const SurfaceFormatInfo& format = Describe(desc.format);
+    if (desc.renderTarget && format.floatBits != 0)
+        Require(format.floatBits == 32 ? Feature::Float32RenderTargets : Feature::Float16RenderTargets, kind);
+    Require(desc.format, FormatUsage::TextureStorage, kind);
+    if (desc.levels > 1) Require(desc.format, FormatUsage::Mipmapped, kind);
+    if (desc.renderTarget) {
+        Require(desc.format, FormatUsage::RenderTarget, kind);
+        RequireSamples(desc.format, desc.samples, kind);
+        if (desc.levels > 1) RequireMipGeneration(desc.format, kind);
+    }
+    if (desc.storage) {
+        Require(Feature::ComputeImageBinding, kind);
+        Require(desc.format, FormatUsage::StorageWrite, kind);
+    }
+    if (isVolume && format.blockSide > 1) Fail<NotSupportedError>("a Texture3D cannot be compressed");
+
+    if (std::has_single_bit(unsigned(desc.width)) && std::has_single_bit(unsigned(desc.height))) return;
+    if (desc.shape != frame::TextureShape::Flat || desc.levels > 1 || format.blockSide > 1)
+        RefuseInReach("a cube, mips or compression with a size that is not a power of two");
+}
+
+void Rules::Check(const shader::Program& code) const {
+    const shader::Reflection& reflection = code.reflection;
+    const bool isCompute = !code.compute.empty();
+    if (isCompute) Require(Feature::ComputeShaders, "a compute effect");
+    for (const shader::UniformBlock& block : reflection.blocks)
+        RequireAtMost(Limit::MaxUniformBlockBytes, block.bytes, "the effect's uniform block");
+    for (const shader::Sampler& sampler : reflection.samplers) {
+        if (sampler.slot < 0 || sampler.slot >= kSamplerSlots)
+            Fail<ArgumentError>("the sampler {:?} has binding {}; the last is {}", sampler.name, sampler.slot,
+                                kSamplerSlots - 1);
+        if (sampler.slot >= shader::kTextureSlots) Require(Feature::VertexTextures, "a sampler in the vertex stage");
+        else RequireAtMost(Limit::MaxTextureSlots, sampler.slot + 1, "the effect's sampler");
+        if (sampler.shape == shader::SamplerShape::Cube) Require(Feature::CubeTextures, "a samplerCube");
+        if (sampler.shape == shader::SamplerShape::Volume) Require(Feature::Texture3DStorage, "a sampler3D");
+        if (sampler.shape == shader::SamplerShape::FlatShadow) Require(Feature::ShadowSampling, "a shadow sampler");
+    }
+    for (const shader::StorageResource& storage : reflection.storage) {
+        if (storage.slot < 0 || storage.slot >= kStorageSlots)
+            Fail<ArgumentError>("{:?} has binding {}; the last is {}", storage.name, storage.slot, kStorageSlots - 1);
+        Require(storage.imageFormat ? Feature::ComputeImageBinding : Feature::ComputeShaders, "storage in a shader");
+        if (storage.imageFormat)
+            Require(*storage.imageFormat, storage.written ? FormatUsage::StorageWrite : FormatUsage::StorageRead,
+                    "a storage image");
+        if (isCompute) continue;
+        // Draws of one pass are not ordered against each other's memory.
+        if (storage.written || storage.imageFormat)
+            Fail<NotSupportedError>("outside a compute effect, {:?} must be a readonly buffer", storage.name);
+        RequireAtMost(Limit::MaxVertexShaderStorageBlocks, std::ssize(reflection.storage), "the effect");
+    }
+}
+
+void Rules::CheckSampling(const shader::Sampler& sampler, const SamplerState& state,
+                          const frame::TextureDesc& desc) const {
+    if (desc.depth == DepthFormat::None) {
+        Require(desc.format, FormatUsage::Sampled, "drawing with this texture");
+        if (state.filter != TextureFilter::Point) {
+            const bool isHalf = Describe(desc.format).floatBits == 16;
+            if (isHalf) Require(Feature::Float16TextureLinearFiltering, "a filter other than Point");
+            Require(desc.format, FormatUsage::Filterable, "a filter other than Point");
+        }
+    } else if (sampler.shape != shader::SamplerShape::FlatShadow && state.filter != TextureFilter::Point) {
+        Fail<NotSupportedError>("depth can be filtered only by a shadow sampler; use TextureFilter::Point in slot {}",
+                                sampler.slot);
+    }
+    if (state.addressU == TextureAddressMode::Wrap || state.addressV == TextureAddressMode::Wrap)
+        Require(Feature::WrapAddressing, "TextureAddressMode::Wrap");
+    if (profile_ == GraphicsProfile::Reach &&
+        (state.addressU != TextureAddressMode::Clamp || state.addressV != TextureAddressMode::Clamp) &&
+        !(std::has_single_bit(unsigned(desc.width)) && std::has_single_bit(unsigned(desc.height))))
+        RefuseInReach("addressing other than Clamp on a texture whose size is not a power of two");
+}
+
+void Rules::CheckOutput(const frame::RenderState& state, SurfaceFormat format) const {
+    const BlendState& blend = state.blend;
+    // No profile forbids blending to a target that it allows, and the back buffer is outside its list of formats.
+    if (!renderer_.Get(format).Has(FormatUsage::Blendable) && EquationOf(blend) != BlendState::Opaque)
+        Refuse(format, FormatUsage::Blendable, "blending");
+    if (std::ranges::count(blend.writeChannels, blend.writeChannels[0]) != kMaxRenderTargets)
+        Require(Feature::IndependentWriteMasks, "a write mask for each target");
+    if (blend.multiSampleMask != ~0U) Require(Feature::SampleMask, "BlendState::multiSampleMask");
+    if (!state.rasterizer.multiSampleAntiAlias)
+        Require(Feature::AliasedRasterization, "turning multiSampleAntiAlias off");
+}
+
+void Rules::CheckDispatch(const std::array<std::uint32_t, 3>& groups) const {
+    for (int axis = 0; axis < 3; ++axis)
+        RequireAtMost(Limit(int(Limit::MaxComputeWorkGroupCountX) + axis), groups[axis], "Dispatch");
 }
 
 }  // namespace tessera::device

@@ -7,9 +7,14 @@
 #include <string_view>
 
 #include "base/fail.hpp"
+#include "frame/frame.hpp"
+#include "shader/program.hpp"
 #include "tessera/graphics_device.hpp"
 
 namespace tessera::device {
+
+inline constexpr int kSamplerSlots = shader::kTextureSlots + shader::kVertexTextureSlots;
+inline constexpr int kStorageSlots = 16;
 
 /// Throws ArgumentError unless `value` is one of its enum's members, of which `last` is the last.
 template <class Enum>
@@ -20,6 +25,8 @@ void CheckEnum(Enum value, Enum last, std::string_view type) {
 /// The factors and functions of `state`, with everything else at its default.
 BlendState EquationOf(const BlendState& state);
 bool IsAdditive(const BlendState& state);
+/// True if such a sampler can read such a texture.
+bool Fits(shader::SamplerShape shape, const frame::TextureDesc& desc);
 
 /// `call` names what the program asked for, and is the subject of the message.
 class Rules {
@@ -40,7 +47,6 @@ public:
         if (value > answers_.Get(limit)) Refuse(limit, value, call);
     }
     void RequireSamples(SurfaceFormat format, int samples, std::string_view call) const;
-    void RequireBlendable(SurfaceFormat format) const;
     void RequireMipGeneration(SurfaceFormat format, std::string_view call) const;
     void RefuseInReach(std::string_view call) const;
 
@@ -63,6 +69,15 @@ public:
     static void Check(const DepthStencilState& state);
     /// True if wireframe is asked for and stubbed.
     [[nodiscard]] bool Check(const RasterizerState& state) const;
+
+    // These take well-formed descriptions, and refuse what cannot be done.
+    /// Of a colour texture.
+    void Check(const frame::TextureDesc& desc, std::string_view kind) const;
+    void Check(const shader::Program& code) const;
+    void CheckSampling(const shader::Sampler& sampler, const SamplerState& state, const frame::TextureDesc& desc) const;
+    /// `state` is as a frame holds it, and `format` is that of one of its targets.
+    void CheckOutput(const frame::RenderState& state, SurfaceFormat format) const;
+    void CheckDispatch(const std::array<std::uint32_t, 3>& groups) const;
 
 private:
     [[noreturn]] void Refuse(Feature feature, std::string_view call) const;

@@ -111,22 +111,26 @@ void ReadRegion(TextureState& texture, const frame::TextureRegion& region, DataD
     core.recorder.Read(texture, region, data.bytes);
 }
 
-Image ReadImage(TextureState& texture, const frame::TextureRegion& region) {
-    const SurfaceFormat format = texture.desc.format;
+Image ReadImage(SurfaceFormat format, int width, int height, const std::function<void(DataDestination)>& read) {
     const SurfaceFormatInfo& info = Describe(format);
     if (info.blockSide > 1) Fail<NotSupportedError>("SurfaceFormat::{} cannot be read as an Image", info.name);
-    std::vector<Color> pixels(std::size_t(region.width) * region.height);
+    std::vector<Color> pixels(std::size_t(width) * height);
     if (format == SurfaceFormat::Color || format == SurfaceFormat::ColorSrgb || format == SurfaceFormat::ColorBgra) {
-        ReadRegion(texture, region, pixels);
+        read(pixels);
         if (format == SurfaceFormat::ColorBgra)
             for (Color& pixel : pixels) std::swap(pixel.r, pixel.b);
     } else {
-        std::vector<std::byte> texels(BytesOf(texture, region));
-        ReadRegion(texture, region, texels);
+        std::vector<std::byte> texels(ByteSize(format, width, height));
+        read(texels);
         for (std::size_t index = 0; index < pixels.size(); ++index)
             pixels[index] = Color::FromVector(Decode(format, &texels[index * info.blockBytes]));
     }
-    return {region.width, region.height, std::move(pixels), AlphaMode::Premultiplied};
+    return {width, height, std::move(pixels), AlphaMode::Premultiplied};
+}
+
+Image ReadImage(TextureState& texture, const frame::TextureRegion& region) {
+    return ReadImage(texture.desc.format, region.width, region.height,
+                     [&](DataDestination texels) { ReadRegion(texture, region, texels); });
 }
 
 }  // namespace device

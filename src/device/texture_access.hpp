@@ -1,6 +1,7 @@
 // Checked access to parts of a texture, shared by textures and the back buffer.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "device/resources.hpp"
@@ -19,7 +20,8 @@ frame::TextureRegion RegionOf(const TextureState& texture, int level, const std:
 void CheckWritable(const TextureState& texture);
 
 void ReadRegion(TextureState& texture, const frame::TextureRegion& region, DataDestination data);
-/// Converts to 8-bit colours, marked premultiplied.
+/// Converts the texels that `read` fills in to 8-bit colours, marked premultiplied.
+Image ReadImage(SurfaceFormat format, int width, int height, const std::function<void(DataDestination)>& read);
 Image ReadImage(TextureState& texture, const frame::TextureRegion& region);
 
 }  // namespace tessera::device

@@ -36,33 +36,6 @@ bool Stubs(const device::Rules& rules, std::string_view kind, const frame::Textu
     return stub;
 }
 
-void CheckSupported(const device::Rules& rules, std::string_view kind, const frame::TextureDesc& desc) {
-    constexpr std::array kLimits{Limit::MaxTextureDimension, Limit::MaxCubeDimension, Limit::MaxVolumeDimension};
-    const bool isVolume = desc.shape == TextureShape::Volume;
-    rules.RequireAtMost(kLimits[int(desc.shape)], std::max({desc.width, desc.height, isVolume ? desc.layers : 1}),
-                        kind);
-
-    const SurfaceFormatInfo& format = Describe(desc.format);
-    if (desc.renderTarget && format.floatBits != 0)
-        rules.Require(format.floatBits == 32 ? Feature::Float32RenderTargets : Feature::Float16RenderTargets, kind);
-    rules.Require(desc.format, FormatUsage::TextureStorage, kind);
-    if (desc.levels > 1) rules.Require(desc.format, FormatUsage::Mipmapped, kind);
-    if (desc.renderTarget) {
-        rules.Require(desc.format, FormatUsage::RenderTarget, kind);
-        rules.RequireSamples(desc.format, desc.samples, kind);
-        if (desc.levels > 1) rules.RequireMipGeneration(desc.format, kind);
-    }
-    if (desc.storage) {
-        rules.Require(Feature::ComputeImageBinding, kind);
-        rules.Require(desc.format, FormatUsage::StorageWrite, kind);
-    }
-    if (isVolume && format.blockSide > 1) Fail<NotSupportedError>("a Texture3D cannot be compressed");
-
-    if (std::has_single_bit(unsigned(desc.width)) && std::has_single_bit(unsigned(desc.height))) return;
-    if (desc.shape != TextureShape::Flat || desc.levels > 1 || format.blockSide > 1)
-        rules.RefuseInReach("a cube, mips or compression with a size that is not a power of two");
-}
-
 std::shared_ptr<TextureState> MakeStub(Core& core, std::string_view kind, const frame::TextureDesc& desc) {
     auto texture = core.Make<TextureState>(kind);
     texture->desc = desc;
@@ -78,7 +51,7 @@ std::shared_ptr<TextureState> NewTexture(GraphicsDevice& device, std::string_vie
         core.rules.Warn(kind);
         return stub;
     }
-    CheckSupported(core.rules, kind, desc);
+    core.rules.Check(desc, kind);
     return core.MakeTexture(kind, desc);
 }
 
@@ -111,7 +84,7 @@ std::shared_ptr<TextureState> NewTarget(GraphicsDevice& device, std::string_view
         if (options.depth == DepthFormat::Depth24Stencil8) rules.Require(Feature::StencilBuffer, "Depth24Stencil8");
         if (options.sampledDepth) rules.Require(Feature::ShadowSampling, "sampledDepth");
     }
-    if (!stub) CheckSupported(rules, kind, desc);
+    if (!stub) rules.Check(desc, kind);
 
     auto target = stub ? MakeStub(core, kind, desc)
                        : core.MakeTarget(kind, desc, depthStub ? DepthFormat::None : options.depth, options.usage,
