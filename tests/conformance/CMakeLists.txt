@@ -18,5 +18,6 @@ endforeach()
 foreach(setup IN LISTS setups)
   string(REGEX REPLACE "[,=]" "_" name conformance_${setup})
   add_test(NAME ${name} COMMAND conformance_test --gtest_brief=1)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT TESSERA_TEST_SETUP=${setup})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT TESSERA_TEST_SETUP=${setup} FAIL_REGULAR_EXPRESSION
+                                                                             "validation reports")
 endforeach()
