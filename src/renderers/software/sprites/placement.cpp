@@ -156,9 +156,7 @@ private:
         const IntSides shift = hn::Sub(hn::ShiftLeft<kSubtexelBits>(texels), snapped);
         if (!hn::AllTrue(kIntSides, hn::Eq(shift, hn::Shuffle1032(shift)))) {
             const bool oneTexel = (BitsOf(kIntSides, hn::Eq(extent(texels), hn::Set(kIntSides, 1))) & kBoth) == kBoth;
-            const bool alone = material.texels.width == 1 && material.texels.height == 1 &&
-                               material.sampler->addressU != TextureAddressMode::Border &&
-                               material.sampler->addressV != TextureAddressMode::Border;
+            const bool alone = material.texels.width == 1 && material.texels.height == 1;
             const bool solid = alone || (oneTexel && material.clampsToSource && !material.choosesLevel);
             if (!solid || material.order != TexelOrder::Rgba) return kNeedsMapping;
             StoreArea(alone ? hn::Zero(kIntSides) : texels, placed.unit.limits);
@@ -228,9 +226,7 @@ private:
 
     /// False if the fused kernels cannot draw the sprite.
     bool ChooseFilter(const Material& material, Area box, Mapping& mapping) const {
-        if (!material.fused || material.sampler->addressU == TextureAddressMode::Border ||
-            material.sampler->addressV == TextureAddressMode::Border)
-            return false;
+        if (!material.fused) return false;
         const Vector2 reach = glm::abs(mapping.origin) + glm::abs(mapping.perX) * float(box.Width()) +
                               glm::abs(mapping.perY) * float(box.Height()) + glm::abs(mapping.low) +
                               glm::abs(mapping.high);

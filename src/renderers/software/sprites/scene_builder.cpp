@@ -105,7 +105,10 @@ Material SceneBuilder::MakeMaterial(const FrameContext& context, const frame::Te
     const bool readable = pipeline.indexed ? pipeline.palette && texels.format == SurfaceFormat::Indexed8 &&
                                                  !filter.minLinear && !filter.magLinear
                                            : IsByteColor(texels.format);
-    if (!fuses_ || !scene.usesCanvas || !pipeline.stock || !readable || side > kLargestFused) return material;
+    // The sampler filters a border in floats.
+    const bool bordered = state.addressU == TextureAddressMode::Border || state.addressV == TextureAddressMode::Border;
+    if (!fuses_ || !scene.usesCanvas || !pipeline.stock || !readable || bordered || side > kLargestFused)
+        return material;
     material.fused = true;
     material.fusedAtUnitScale = side <= kLargestAtUnitScale;
     material.order = pipeline.indexed                            ? TexelOrder::Indexed
