@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
+#include <utility>
 
 #include "base/fail.hpp"
 #include "base/files.hpp"
@@ -184,7 +185,12 @@ std::vector<SettingsLayer> ReadLayers(const DeviceOptions& options) {
 /// A stronger source may overrule a weaker one, but none may contradict itself.
 void Apply(const SettingsLayer& layer, const Environment& environment, Settings& settings) {
     std::map<const Setting*, const Assignment*> given;
-    for (const Assignment& assignment : layer.assignments) given[&FindSetting(assignment)] = &assignment;
+    for (const Assignment& assignment : layer.assignments) {
+        // A flag may be repeated, and the last one counts. Two spellings in a file have no order.
+        const Assignment* earlier = std::exchange(given[&FindSetting(assignment)], &assignment);
+        if (earlier && earlier->key != assignment.key)
+            Fail<StartupError>("{}: {} is set twice", assignment.origin, assignment.key);
+    }
     Settings alone;
     for (const auto& [setting, assignment] : given) {
         setting->apply(alone, *assignment);

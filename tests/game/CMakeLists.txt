@@ -1,0 +1,1 @@
+tessera_test(game SOURCES game_test.cpp)

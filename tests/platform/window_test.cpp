@@ -1,0 +1,289 @@
+// Real windows, driven and photographed from outside.
+#include "platform/sdl.hpp"
+#include "platform/system.hpp"
+#include "support/fake_output.hpp"
+#include "support/virtual_display.hpp"
+
+namespace tessera::test {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::HasSubstr;
+
+constexpr const char* kTitle = "tessera test";
+
+class Windows : public testing::Test {
+protected:
+    static void SetUpTestSuite() {
+        if (VirtualDisplay::IsAvailable()) display.emplace();
+    }
+    static void TearDownTestSuite() { display.reset(); }
+    void SetUp() override {
+        if (!display) GTEST_SKIP() << "needs Xvfb, openbox, xdotool and ImageMagick";
+        options_.renderers = {"software"};
+        options_.window = WindowOptions{kTitle, 200, 200};
+        options_.smooth = false;
+    }
+    void TearDown() override { device_.reset(); }
+
+    void Start() {
+        device_.emplace(options_);
+        ASSERT_TRUE(Eventually([&] { return !(id_ = VirtualDisplay::FindWindows(kTitle)).empty(); }));
+    }
+    Window& Own() const { return *device_->GetWindow(); }
+    /// `{}` stands for the window.
+    void Act(const std::string& command) const { RunCommand("xdotool " + fmt::format(fmt::runtime(command), id_)); }
+    template <class Condition>
+    bool PollUntil(Condition condition) {
+        return Eventually([&] { return condition(input_ = Own().PollInput()); });
+    }
+    void Resize(Size size) {
+        Act(fmt::format("windowsize {{}} {} {}", size.width, size.height));
+        ASSERT_TRUE(PollUntil([&](const InputState&) { return Own().GetPixelSize() == size; }));
+    }
+    void Draw() {
+        device_->Clear(kRed);
+        Fill(*device_, {0, 0, 20, 10}, kGreen);
+        device_->Present();
+        device_->Finish();
+    }
+    /// Draws until the screen has that many pixels of each colour.
+    testing::AssertionResult Shows(int green, int red, int black) {
+        std::array<std::ptrdiff_t, 3> counts{};
+        const bool shown = Eventually([&] {
+            Draw();
+            shot_ = display->Screenshot(id_);
+            counts = {CountPixels(shot_, kGreen), CountPixels(shot_, kRed), CountPixels(shot_, Color::Black)};
+            return counts == std::array<std::ptrdiff_t, 3>{green, red, black};
+        });
+        return testing::AssertionResult(shown) << testing::PrintToString(counts);
+    }
+    MouseState PointAt(int x, int y) {
+        Act(fmt::format("mousemove --window {{}} {} {} click 3", x, y));
+        EXPECT_TRUE(PollUntil([](const InputState& input) { return input.mouse.WasReleased(MouseButton::Right); }));
+        return input_.mouse;
+    }
+
+    static inline std::optional<VirtualDisplay> display;
+    DeviceOptions options_ = Windowed(40, 20);
+    std::optional<GraphicsDevice> device_;
+    std::string id_;
+    InputState input_;
+    Image shot_;
+};
+
+TEST_F(Windows, EveryRendererShowsTheSamePictureThroughAResize) {
+    for (const std::string& renderer : RendererNames()) {
+        for (const bool renderThread : {false, true}) {
+            if (renderer == "headless") continue;
+            SCOPED_TRACE(renderer + (renderThread ? " on a thread" : ""));
+            options_.renderers = {renderer};
+            options_.renderThread = renderThread;
+            Start();
+            EXPECT_TRUE(Shows(5000, 15000, 20000));
+            EXPECT_EQ(shot_.At(0, 50), kGreen) << "the top row is at the top";
+            Resize({320, 80});
+            EXPECT_TRUE(Shows(3200, 9600, 12800));
+            device_.reset();
+        }
+    }
+}
+
+TEST_F(Windows, InEveryModeThePointerAgreesWithTheScreen) {
+    struct Case {
+        PresentationMode mode;
+        int green, red, black;
+        Vector2 underPointer;
+    };
+    using enum PresentationMode;
+    options_.window->width = 180;
+    options_.window->height = 120;
+    for (const Case& expected :
+         {Case{Letterbox, 90 * 45, 180 * 90 - 90 * 45, 180 * 30, {18, 8}},
+          Case{Overscan, 90 * 60, 180 * 120 - 90 * 60, 0, {18.5, 8.5}},
+          Case{Stretch, 90 * 60, 180 * 120 - 90 * 60, 0, {18, 8.5}}, Case{Native, 200, 600, 180 * 120 - 800, {11, 1}},
+          Case{FixedHeight, 120 * 60, 180 * 120 - 120 * 60, 0, {13.5, 8.5}},
+          Case{Integer, 80 * 40, 3 * 80 * 40, 180 * 120 - 160 * 80, {17.75, 7.75}},
+          Case{MatchWindow, 200, 180 * 120 - 200, 0, {81, 51}}}) {
+        SCOPED_TRACE(int(expected.mode));
+        options_.mode = expected.mode;
+        Start();
+        const MouseState mouse = PointAt(81, 51);
+        EXPECT_EQ(mouse.position, expected.underPointer) << "before the first Present";
+        EXPECT_TRUE(mouse.inside);
+        EXPECT_EQ(device_->BackBufferToWindow(mouse.position), Vector2(81, 51));
+        EXPECT_TRUE(Shows(expected.green, expected.red, expected.black));
+        EXPECT_EQ(PointAt(5, 5).inside, shot_.At(5, 5) != Color::Black);
+        device_.reset();
+    }
+}
+
+TEST_F(Windows, ThePointerIsRightAfterAResizeWithNoPresent) {
+    Start();
+    Resize({400, 100});
+    EXPECT_EQ(PointAt(150, 50).position, Vector2(10, 10));
+    EXPECT_FALSE(PointAt(50, 50).inside);
+}
+
+TEST_F(Windows, KeysTextWheelAndClosingArrive) {
+    Start();
+    ASSERT_TRUE(PollUntil([&](const InputState&) { return Own().HasFocus(); }));
+    Act("keydown Left");
+    EXPECT_TRUE(PollUntil([](const InputState& input) { return input.keyboard.WasPressed(Keys::Left); }));
+    Act("keyup Left");
+    EXPECT_TRUE(PollUntil([](const InputState& input) { return !input.keyboard.IsDown(Keys::Left); }));
+
+    Own().SetTextInput(true);
+    Act("type Hi!");
+    std::string typed;
+    EXPECT_TRUE(PollUntil([&](const InputState& input) { return (typed += input.text) == "Hi!"; })) << typed;
+    Act("mousemove --window {} 9 9 click 4");
+    EXPECT_TRUE(PollUntil([](const InputState& input) { return input.mouse.wheel.y == 1; }));
+    Own().SetClipboardText("é");
+    EXPECT_EQ(Own().GetClipboardText(), "é");
+    Act("key alt+F4");
+    EXPECT_TRUE(PollUntil([](const InputState& input) { return input.closeRequested; }));
+}
+
+TEST_F(Windows, APollSleepsUntilSomethingHappens) {
+    Start();
+    EXPECT_TRUE(Eventually([&] {
+        const auto begin = std::chrono::steady_clock::now();
+        return Own().PollInput(50ms).events.empty() && std::chrono::steady_clock::now() - begin >= 50ms;
+    }));
+    const std::jthread user([&] { Act("sleep 0.1 key space"); });
+    EXPECT_FALSE(Own().PollInput(20s).events.empty());
+}
+
+TEST_F(Windows, FingersAndGamePadsArrive) {
+    const ScopedVariable background("SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS", "1");
+    Start();
+    Own().PollInput();
+    SDL_Event finger{.tfinger = {.type = SDL_EVENT_FINGER_DOWN, .fingerID = 3, .x = 0.5F, .y = 0.5F}};
+    finger.tfinger.windowID = TESSERA_SDL(GetWindowID)(dynamic_cast<platform::Window&>(Own()).SdlWindow());
+    TESSERA_SDL(PushEvent)(&finger);
+    EXPECT_EQ(Own().PollInput().touches.at(0).position, Vector2(20, 10));
+
+    const SDL_VirtualJoystickDesc desc{
+        .version = sizeof desc, .type = SDL_JOYSTICK_TYPE_GAMEPAD, .naxes = 6, .nbuttons = 15};
+    const SDL_JoystickID id = TESSERA_SDL(AttachVirtualJoystick)(&desc);
+    const auto pad = [](const InputState& input) { return input.gamePads[0]; };
+    ASSERT_TRUE(PollUntil([&](const InputState& input) { return pad(input).connected; }));
+    SDL_Joystick* joystick = TESSERA_SDL(GetJoystickFromID)(id);
+    TESSERA_SDL(SetJoystickVirtualButton)(joystick, SDL_GAMEPAD_BUTTON_SOUTH, true);
+    TESSERA_SDL(SetJoystickVirtualAxis)(joystick, SDL_GAMEPAD_AXIS_LEFTY, SDL_JOYSTICK_AXIS_MIN);
+    EXPECT_TRUE(PollUntil(
+        [&](const InputState& input) { return pad(input).IsDown(Buttons::A) && pad(input).leftStick.y == 1; }));
+    TESSERA_SDL(DetachVirtualJoystick)(id);
+    EXPECT_TRUE(
+        PollUntil([&](const InputState& input) { return !pad(input).connected && !pad(input).IsDown(Buttons::A); }));
+}
+
+TEST_F(Windows, FullScreenAndMinimisingComeAndGo) {
+    Start();
+    PresentationParameters parameters = device_->GetPresentationParameters();
+    parameters.fullScreen = true;
+    device_->Reset(parameters);
+    EXPECT_TRUE(device_->GetPresentationParameters().fullScreen);
+    EXPECT_TRUE(Shows(320 * 160, 3 * 320 * 160, 640 * 160));
+    parameters.fullScreen = false;
+    device_->Reset(parameters);
+    EXPECT_EQ(Own().GetSize(), (Size{200, 200}));
+
+    Own().SetMinimized(true);
+    EXPECT_TRUE(PollUntil([&](const InputState&) { return Own().GetPixelSize().IsEmpty(); }));
+    Draw();
+    Own().SetMinimized(false);
+    EXPECT_TRUE(PollUntil([&](const InputState&) { return !Own().IsMinimized(); }));
+    EXPECT_TRUE(Shows(5000, 15000, 20000)) << "an unchanged picture is sent again once it has been lost";
+}
+
+TEST_F(Windows, TheAutomaticChoiceEndsInOneWindow) {
+    options_.renderers = {};
+    Start();
+    EXPECT_THAT(id_, testing::Not(HasSubstr("\n")));
+    EXPECT_NE(device_->GetDriver().kind, DriverKind::CpuEmulator);
+    EXPECT_TRUE(Shows(5000, 15000, 20000));
+}
+
+TEST_F(Windows, ABorrowedWindowFeedsInputAndOutlivesTheDevice) {
+    ASSERT_TRUE(TESSERA_SDL(InitSubSystem)(SDL_INIT_VIDEO));
+    SDL_Window* window = TESSERA_SDL(CreateWindow)(kTitle, 200, 200, 0);
+    options_.window = WindowOptions{.sdlWindow = window};
+    Start();
+    EXPECT_TRUE(Shows(5000, 15000, 20000));
+
+    Act("mousemove --window {} 50 75 click 1");
+    EXPECT_TRUE(Eventually([] {
+        SDL_Event event;
+        while (TESSERA_SDL(PollEvent)(&event))
+            if (event.type == SDL_EVENT_MOUSE_BUTTON_UP) return true;
+        return false;
+    })) << "the program still gets its events";
+    EXPECT_TRUE(Own().PollInput().mouse.WasPressed(MouseButton::Left));
+    EXPECT_EQ(Own().PollInput().mouse.position, Vector2(10, 5));
+
+    device_.reset();
+    EXPECT_EQ(VirtualDisplay::FindWindows(kTitle), id_);
+    TESSERA_SDL(DestroyWindow)(window);
+    TESSERA_SDL(QuitSubSystem)(SDL_INIT_VIDEO);
+}
+
+TEST_F(Windows, ANativeWindowIsBorrowedToo) {
+    void* library = platform::OpenLibrary("libX11.so.6");
+    const auto call = [&](const char* name, auto... arguments) {
+        return reinterpret_cast<std::uintptr_t (*)(decltype(arguments)...)>(platform::FindSymbol(library, name))(
+            arguments...);
+    };
+    const std::uintptr_t server = call("XOpenDisplay", nullptr);
+    const std::uintptr_t window =
+        call("XCreateSimpleWindow", server, call("XDefaultRootWindow", server), 0, 0, 200, 200, 0, 0L, 0L);
+    call("XStoreName", server, window, kTitle);
+    call("XMapWindow", server, window);
+    call("XSync", server, 0);
+    ASSERT_TRUE(Eventually([] { return !VirtualDisplay::FindWindows(kTitle).empty(); }));
+
+    options_.window = WindowOptions{.nativeHandle = window};
+    Start();
+    EXPECT_TRUE(Shows(5000, 15000, 20000));
+    EXPECT_EQ(PointAt(50, 75).position, Vector2(10, 5));
+    device_.reset();
+    EXPECT_EQ(VirtualDisplay::FindWindows(kTitle), id_);
+    call("XCloseDisplay", server);
+}
+
+TEST_F(Windows, AnAdapterThatWasListedEarlierStillWorks) {
+    const std::vector<Adapter> adapters = Adapter::All();
+    ASSERT_EQ(adapters.size(), 1);
+    EXPECT_TRUE(adapters[0].isDefault);
+    EXPECT_EQ(adapters[0].currentMode.width, VirtualDisplay::kWidth);
+    EXPECT_THAT(adapters[0].modes, testing::Contains(adapters[0].currentMode));
+    EXPECT_EQ(adapters[0].QueryBackBufferFormat({SurfaceFormat::Vector4}, options_).format, SurfaceFormat::Color);
+
+    options_.adapter = adapters[0].id;
+    Start();
+    EXPECT_EQ(device_->GetAdapter().id, adapters[0].id);
+    device_->Reset(device_->GetPresentationParameters(), adapters[0]);
+    EXPECT_THAT([&] { device_->Reset(device_->GetPresentationParameters(), {.id = adapters[0].id + 1}); },
+                Refuses<ArgumentError>("not connected"));
+    EXPECT_TRUE(Shows(5000, 15000, 20000));
+}
+
+TEST_F(Windows, ASixteenBitDisplayGetsItsPicture) {
+    const VirtualDisplay shallow(16);
+    Start();
+    EXPECT_TRUE(Eventually([&] {
+        Draw();
+        return CountPixels(shallow.Screenshot(id_), kGreen) == 5000;
+    }));
+    device_.reset();
+}
+
+TEST_F(Windows, WithNoDisplayTheErrorSaysSo) {
+    const ScopedVariable none("DISPLAY", {});
+    EXPECT_THAT([&] { device_.emplace(options_); }, Refuses<StartupError>("there is no display"));
+    EXPECT_EQ(Adapter::Default().id, 0);
+}
+
+}  // namespace
+}  // namespace tessera::test

@@ -1,0 +1,191 @@
+// Drivers that crash, hang or draw black. The probe process is this program again, so it has the same mock drivers.
+#include <sys/wait.h>
+
+#include <fstream>
+
+#include "platform/probe_process.hpp"
+#include "platform/system.hpp"
+#include "startup/driver_trial.hpp"
+#include "support/fake_output.hpp"
+#include "support/scoped_variable.hpp"
+#include "support/scratch_folder.hpp"
+
+namespace tessera::test {
+namespace {
+
+using namespace std::chrono_literals;
+using platform::EnvironmentVariable;
+using testing::HasSubstr;
+
+/// Behaves as MOCK_DRIVER says, and adds `p` to MOCK_LOG when it starts in a probe, or `m` when in the program.
+class MockDriver final : public frame::ForwardingRenderer {
+public:
+    MockDriver(const frame::RendererOptions& options, bool inProbe)
+        : ForwardingRenderer(CreateSoftwareRenderer(options)) {
+        std::ofstream(EnvironmentVariable("MOCK_LOG"), std::ios::app) << (inProbe ? 'p' : 'm');
+        if (behaviour_ == "aborts") std::abort();
+        if (behaviour_ == "exits") std::_Exit(3);
+        if (behaviour_ == "hangs") std::this_thread::sleep_for(1h);
+        if (behaviour_ == "declines") throw Error("no such GPU");
+        info_.driver = {"Mock", EnvironmentVariable("MOCK_VERSION"),
+                        behaviour_ == "emulates" ? DriverKind::CpuEmulator : DriverKind::Hardware};
+    }
+
+    const frame::RendererInfo& Info() const override { return info_; }
+    void Submit(const frame::Frame& frame) override {
+        frame::Frame drawn = frame;
+        if (behaviour_ == "black") drawn.commands.clear();
+        if (behaviour_ == "only clears")
+            for (frame::SpriteQuad& sprite : drawn.sprites) sprite.xAxis = {};
+        inner_->Submit(drawn);
+    }
+
+private:
+    std::string behaviour_ = EnvironmentVariable("MOCK_DRIVER");
+    frame::RendererInfo info_ = inner_->Info();
+};
+
+startup::Environment MockEnvironment(bool inProbe) {
+    static Faults faults;
+    startup::Environment environment = FakeEnvironment(faults);
+    const auto create = [=](const frame::RendererOptions& options) {
+        return std::make_unique<MockDriver>(options, inProbe);
+    };
+    for (const char* name : {"third", "second", "mock"})
+        environment.renderers.insert(
+            environment.renderers.begin(),
+            {.name = name, .create = create, .hasDriver = true, .automatic = name == std::string("mock")});
+    return environment;
+}
+
+const bool kServed = (startup::ServeProbe(MockEnvironment(true)), true);
+
+class Probe : public testing::Test {
+protected:
+    /// Returns the report, having checked that the window got its picture.
+    std::string Start() const {
+        GraphicsDevice device(options_, MockEnvironment(false));
+        device.Clear(kGreen);
+        device.Present();
+        EXPECT_EQ(CountPixels(FakeWindowOf(device).screen, kGreen), 64);
+        return device.GetStartupReport().ToString();
+    }
+    /// Where the driver has started since the last call.
+    std::string Starts() const {
+        std::string log;
+        std::ifstream(folder_ / "log") >> log;
+        std::filesystem::remove(folder_ / "log");
+        return log;
+    }
+
+    ScratchFolder folder_;
+    ScopedVariable cache_{"TESSERA_CACHE_DIR", folder_ / "cache"}, log_{"MOCK_LOG", folder_ / "log"};
+    ScopedVariable driver_{"MOCK_DRIVER", "works"}, version_{"MOCK_VERSION", "1"}, mode_{"TESSERA_PROBE", {}};
+    DeviceOptions options_ = Windowed(8, 8);
+};
+
+TEST_F(Probe, AGoodDriverIsProbedOncePerVersion) {
+    EXPECT_EQ(Start(), "mock: started: Mock, 1\n");
+    EXPECT_EQ(Starts(), "pm");
+    Start();
+    EXPECT_EQ(Starts(), "m");
+
+    version_.Set("2");
+    driver_.Set("black");
+    EXPECT_THAT(Start(), HasSubstr("draws only black"));
+    EXPECT_EQ(Starts(), "mp");
+}
+
+TEST_F(Probe, ABadDriverNeverRunsInTheProgramAndIsRemembered) {
+    const std::pair<const char*, const char*> cases[] = {{"aborts", "crashed while starting (Aborted)"},
+                                                         {"exits", "exit status 3"},
+                                                         {"black", "draws only black"},
+                                                         {"only clears", "draws a test picture wrongly"},
+                                                         {"emulates", "emulates a GPU"}};
+    for (const auto& [behaviour, reason] : cases) {
+        SCOPED_TRACE(behaviour);
+        driver_.Set(behaviour);
+        // As installing another driver would.
+        const ScopedVariable manifest("VK_DRIVER_FILES", folder_.Write("icd.json", std::string_view(reason)));
+        EXPECT_THAT(Start(), HasSubstr(reason));
+        EXPECT_THAT(Start(), HasSubstr(reason));
+        EXPECT_EQ(Starts(), "p");
+    }
+}
+
+TEST_F(Probe, ThreeHangingDriversShareTheFiveSeconds) {
+    driver_.Set("hangs");
+    options_.renderers = {"mock", "second", "third", "software"};
+    const auto files = CountOwn("fd");
+    const auto begin = std::chrono::steady_clock::now();
+    EXPECT_THAT(Start(), HasSubstr("third: not used: the driver hung"));
+    EXPECT_LT(std::chrono::steady_clock::now() - begin, 5s);
+    EXPECT_EQ(Starts(), "ppp");
+    EXPECT_EQ(waitpid(-1, nullptr, WNOHANG), -1) << "a probe process is left";
+    EXPECT_EQ(CountOwn("fd"), files);
+
+    driver_.Set("works");
+    EXPECT_THAT(Start(), HasSubstr("remembered"));
+    EXPECT_EQ(Starts(), "");
+    options_.renderers = {"mock"};
+    EXPECT_EQ(Start(), "mock: started: Mock, 1\n") << "with nothing to fall back on, it gets another chance";
+}
+
+TEST_F(Probe, ADriverThatDeclinedIsCheckedOnceItStarts) {
+    driver_.Set("declines");
+    EXPECT_THAT(Start(), HasSubstr("mock: not used: no such GPU"));
+    EXPECT_THAT(Start(), HasSubstr("mock: not used: no such GPU"));
+    EXPECT_EQ(Starts(), "pm");
+    driver_.Set("black");
+    EXPECT_THAT(Start(), HasSubstr("draws only black"));
+}
+
+TEST_F(Probe, TheUserCanAskForAnotherTry) {
+    driver_.Set("aborts");
+    Start();
+    driver_.Set("works");
+    EXPECT_THAT(Start(), HasSubstr("TESSERA_PROBE=again"));
+    mode_.Set("again");
+    EXPECT_THAT(Start(), HasSubstr("mock: started"));
+    mode_.Set({});
+    EXPECT_THAT(Start(), HasSubstr("mock: started"));
+}
+
+TEST_F(Probe, ADamagedOrMissingCacheOnlyCostsAProbe) {
+    Start();
+    for (const auto& entry : std::filesystem::directory_iterator(folder_ / "cache")) WriteFile(entry.path(), "B");
+    EXPECT_THAT(Start(), HasSubstr("mock: started"));
+    cache_.Set(folder_.Write("a file", std::string_view()) / "cache");
+    EXPECT_THAT(Start(), HasSubstr("mock: started"));
+    EXPECT_EQ(Starts(), "pmpmpm");
+}
+
+TEST_F(Probe, WithNoSecondProcessACrashIsAvoidedNextTime) {
+    GTEST_FLAG_SET(death_test_style, "fast");
+    mode_.Set("off");
+    driver_.Set("exits");
+    EXPECT_EXIT(Start(), testing::ExitedWithCode(3), "");
+    EXPECT_THAT(Start(), HasSubstr("a program died while this driver was starting"));
+    EXPECT_THAT(Start(), HasSubstr("a program died while this driver was starting"));
+    EXPECT_EQ(Starts(), "m");
+}
+
+TEST_F(Probe, WithNoSecondProcessThePixelsAreStillChecked) {
+    mode_.Set("off");
+    driver_.Set("black");
+    EXPECT_THAT(Start(), HasSubstr("draws only black"));
+    EXPECT_EQ(Starts(), "m");
+}
+
+TEST_F(Probe, AMarkThatIsStillHeldIsNotACrash) {
+    const platform::ProgressMark mark(folder_ / "mark");
+    EXPECT_FALSE(platform::ProgressMark::TakeAbandoned(folder_ / "mark"));
+}
+
+TEST_F(Probe, AnOffScreenSoftwareDeviceTouchesNoCache) {
+    const GraphicsDevice device({.useEnvironment = false});
+    EXPECT_FALSE(std::filesystem::exists(folder_ / "cache"));
+}
+
+}  // namespace
+}  // namespace tessera::test
