@@ -49,8 +49,9 @@ ScopedSdlHint::~ScopedSdlHint() {
 SdlVideo::SdlVideo(bool forPixels) {
     const bool wasRunning = TESSERA_SDL(WasInit)(SDL_INIT_VIDEO) != 0;
     // Left to itself, SDL falls back on drivers that show nothing. Its Wayland driver needs a GPU to show pixels.
-    const bool waylandFirst = !forPixels && !EnvironmentVariable("WAYLAND_DISPLAY").empty();
-    const ScopedSdlHint drivers(SDL_HINT_VIDEO_DRIVER, waylandFirst ? "wayland,x11" : "x11,wayland,kmsdrm");
+    const char* withWayland = forPixels ? "x11,wayland" : "wayland,x11";
+    const ScopedSdlHint drivers(SDL_HINT_VIDEO_DRIVER,
+                                EnvironmentVariable("WAYLAND_DISPLAY").empty() ? "x11" : withWayland);
     const ScopedSdlHint signals(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
     if (!TESSERA_SDL(InitSubSystem)(SDL_INIT_VIDEO))
         Fail<StartupError>("there is no display to open a window on ({})", TESSERA_SDL(GetError)());

@@ -274,7 +274,8 @@ TEST_F(Windows, ASixteenBitDisplayGetsItsPicture) {
     Start();
     EXPECT_TRUE(Eventually([&] {
         Draw();
-        return CountPixels(shallow.Screenshot(id_), kGreen) == 5000;
+        const auto isGreen = [](Color pixel) { return pixel.r == 0 && pixel.g >= 248 && pixel.b == 0; };
+        return std::ranges::count_if(shallow.Screenshot(id_).Pixels(), isGreen) == 5000;
     }));
     device_.reset();
 }
