@@ -1,0 +1,137 @@
+// Random frames give the same bytes whatever draws them, and however the work is cut up.
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <random>
+#include <tessera/tessera.hpp>
+
+#include "simd/level.hpp"
+
+namespace tessera {
+namespace {
+
+struct Vertex {
+    Vector3 position, normal;
+    Vector2 uv;
+    Color color;
+
+    static VertexDeclaration Declaration() {
+        return {{0, VertexElementFormat::Vector3, VertexElementUsage::Position},
+                {12, VertexElementFormat::Vector3, VertexElementUsage::Normal},
+                {24, VertexElementFormat::Vector2, VertexElementUsage::TextureCoordinate},
+                {32, VertexElementFormat::Color, VertexElementUsage::Color}};
+    }
+};
+
+/// Uses no distribution of the standard library, since those differ between its implementations.
+class RandomFrame {
+public:
+    RandomFrame(std::uint32_t seed, int threads, bool oneTriangleAtATime)
+        : random_(seed),
+          device_({.width = 200, .height = 131, .samples = 1 << seed % 4, .threads = threads}),
+          separate_(oneTriangleAtATime) {}
+
+    std::uint64_t Hash() {
+        Texture2D texture(device_, {.width = 32, .height = 32, .mipmaps = true});
+        std::vector<Color> texels(std::size_t{32} * 32);
+        for (Color& texel : texels) texel = AnyColor();
+        texture.SetData(texels);
+        texture.GenerateMips();
+
+        BasicEffect basic(device_);
+        AlphaTestEffect cutOut(device_);
+        basic.EnableDefaultLighting();
+        cutOut.referenceAlpha = 90;
+        device_.Clear(Color::CornflowerBlue);
+        for (int draw = 0; draw < 14; ++draw) {
+            basic.lightingEnabled = OneIn(2);
+            basic.preferPerPixelLighting = OneIn(2);
+            basic.vertexColorEnabled = OneIn(2);
+            ClassicEffect& effect = OneIn(3) ? static_cast<ClassicEffect&>(cutOut) : basic;
+            effect.texture = texture;
+            effect.projection = CreatePerspectiveFieldOfView(1, 1.5f, 0.5f, 20);
+            SetStates();
+            effect.Apply();
+            DrawTriangles();
+        }
+        const Image image = device_.ReadBackBuffer();
+        std::uint64_t hash = 0xCBF29CE484222325;
+        for (const std::byte byte : std::as_bytes(image.Pixels())) hash = (hash ^ std::uint8_t(byte)) * 0x100000001B3;
+        return hash;
+    }
+
+private:
+    bool OneIn(unsigned count) { return random_() % count == 0; }
+    float Signed() { return float(random_() % 20001) / 10000 - 1; }
+    Vector3 AnyVector() { return {Signed(), Signed(), Signed()}; }
+    Color AnyColor() { return std::bit_cast<Color>(std::uint32_t(random_())); }
+
+    void SetStates() {
+        device_.SetBlendState(OneIn(3) ? BlendState::NonPremultiplied : BlendState::Opaque);
+        device_.SetDepthStencilState(
+            {.depthEnable = !OneIn(6),
+             .depthWriteEnable = !OneIn(4),
+             .depthFunction = OneIn(4) ? CompareFunction(random_() % 8) : CompareFunction::LessEqual,
+             .stencilEnable = OneIn(3),
+             .stencil = {CompareFunction::GreaterEqual, StencilOperation::Increment},
+             .twoSidedStencil = OneIn(2),
+             .counterClockwiseStencil = {CompareFunction::Always, StencilOperation::DecrementSaturation},
+             .referenceStencil = 2});
+        device_.SetRasterizerState(
+            {.cullMode = CullMode(random_() % 3), .fillMode = OneIn(7) ? FillMode::WireFrame : FillMode::Solid});
+        device_.SetSamplerState(0, SamplerState::Of(TextureFilter(random_() % 9), TextureAddressMode(random_() % 3)));
+    }
+
+    void DrawTriangles() {
+        const float size = OneIn(3) ? 3 : 0.3f;
+        std::vector<Vertex> vertices;
+        for (int triangle = 0; triangle < (size > 1 ? 6 : 120); ++triangle) {
+            const Vector3 centre = AnyVector() * Vector3{3, 2, 3} - Vector3{0, 0, 4};
+            for (int corner = 0; corner < 3; ++corner)
+                vertices.push_back({centre + AnyVector() * size, AnyVector(), {Signed(), Signed()}, AnyColor()});
+        }
+        if (!separate_) return device_.DrawUserPrimitives(PrimitiveType::TriangleList, vertices);
+        for (int first = 0; first < int(vertices.size()); first += 3) {
+            device_.DrawUserPrimitives(PrimitiveType::TriangleList, vertices, first, 1);
+            device_.Finish();
+        }
+    }
+
+    std::mt19937 random_;
+    GraphicsDevice device_;
+    bool separate_;
+};
+
+constexpr std::uint32_t kSeeds = 12;
+
+TEST(SameBytes, ForAnyThreadCount) {
+    for (std::uint32_t seed = 0; seed < kSeeds; ++seed)
+        for (const int threads : {2, 5})
+            ASSERT_EQ(RandomFrame(seed, threads, false).Hash(), RandomFrame(seed, 1, false).Hash()) << seed;
+}
+
+/// Drawn alone, a triangle is neither packed with others nor hidden by them.
+TEST(SameBytes, AsDrawingEachTriangleAlone) {
+    for (std::uint32_t seed = 0; seed < kSeeds; ++seed)
+        ASSERT_EQ(RandomFrame(seed, 1, false).Hash(), RandomFrame(seed, 1, true).Hash()) << seed;
+}
+
+/// A change of this value changes users' pictures, and belongs in the changelog.
+TEST(SameBytes, OnEveryInstructionSetAndMachine) {
+    for (const simd::Level level : simd::AvailableLevels()) {
+        setenv("TESSERA_SIMD", std::string(simd::NameOf(level)).c_str(), 1);
+        std::uint64_t sum = 0;
+        for (std::uint32_t seed = 0; seed < kSeeds; ++seed) sum += RandomFrame(seed, 1, false).Hash();
+        EXPECT_EQ(sum, 0U) << simd::NameOf(level);
+    }
+    unsetenv("TESSERA_SIMD");
+}
+
+TEST(InstructionSet, AnUnknownNameIsRefused) {
+    setenv("TESSERA_SIMD", "mmx", 1);
+    EXPECT_THROW(GraphicsDevice({.renderers = {"software"}}), StartupError);
+    unsetenv("TESSERA_SIMD");
+}
+
+}  // namespace
+}  // namespace tessera
