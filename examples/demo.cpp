@@ -292,7 +292,8 @@ int main(int argc, char** argv) try {
             demo.Run();
             return 0;
         } catch (const StartupError& error) {
-            std::fprintf(stderr, "Drawing off screen: %s\n", error.what());
+            const std::string reasons = error.what();
+            std::printf("Drawing off screen (%s)\n", reasons.substr(reasons.rfind('\n') + 1).c_str());
         }
     }
     demo.Run({.frames = 30, .offScreen = true});

@@ -50,7 +50,9 @@ TEST(Images, DecodesBmpAndTga) {
 
 TEST(Images, DecodesBaselineArithmeticAndProgressiveJpeg) {
     TESSERA_NEEDS_TEST_DATA();
-    const Image picture = Image::FromFile(TestDataFolder() / "files/images/jpeg/testorig.png");
+    const Image picture = Image::FromFile(TestDataFolder() / "files/images/jpeg/testorig.jpg");
+    const Color petal = picture.At(150, 70);
+    EXPECT_GT(petal.r, 2 * std::max(petal.g, petal.b));
     for (const fs::path& file : DataFiles("files/images/jpeg", {".jpg"})) {
         EXPECT_TRUE(CompareImages(picture, Image::FromFile(file), {.channel = 24, .pixels = 340})) << file;
     }
@@ -139,6 +141,16 @@ TEST(Dds, KeepsLevelsWhoseSidesAreNotMultiplesOfFour) {
     EXPECT_TRUE(Image::FromMemory(Dds(5, 5, 0, "DXT5", Pack(std::vector(4, opaqueRed)))) == Image(5, 5, Color::Red));
 }
 
+TEST(Dds, IsPremultipliedLikeAnyOtherPicture) {
+    GraphicsDevice device = SmallDevice();
+    const ByteVector halfRed = Pack(std::uint64_t{0x8080}, std::uint64_t{0xF800});
+    EXPECT_EQ(Texture2D::FromMemory(device, Dds(4, 4, 1, "DXT5", halfRed)).ToImage().At(3, 3), (Color{128, 0, 0, 128}));
+    EXPECT_EQ(Texture2D::FromMemory(device, Dds(4, 4, 1, "DXT5", halfRed), {AlphaMode::Straight}).Format(),
+              SurfaceFormat::Dxt5);
+    // DXT4 says that it is premultiplied already.
+    EXPECT_EQ(Texture2D::FromMemory(device, Dds(4, 4, 1, "DXT4", halfRed)).Format(), SurfaceFormat::Dxt5);
+}
+
 TEST(Dds, LoadsMipsCubesAndPlainPixels) {
     TESSERA_NEEDS_TEST_DATA();
     GraphicsDevice device = SmallDevice();
@@ -146,19 +158,16 @@ TEST(Dds, LoadsMipsCubesAndPlainPixels) {
     EXPECT_EQ(Texture2D::FromFile(device, folder / "LogoOnly_64px.dds").LevelCount(), 1);
     EXPECT_EQ(Texture2D::FromFile(device, folder / "LogoOnly_64px.dds", {.alpha = AlphaMode::Straight}).Format(),
               SurfaceFormat::Dxt3);
-    const Texture2D logo = Texture2D::FromFile(device, folder / "LogoOnly_64px-mipmaps.dds");
-    EXPECT_EQ(logo.LevelCount(), 7);
-    EXPECT_TRUE(
-        CompareImages(Image::FromFile(folder / "LogoOnly_64px-mipmaps.dds", AlphaMode::Premultiplied), logo.ToImage()));
+    EXPECT_EQ(Texture2D::FromFile(device, folder / "LogoOnly_64px-mipmaps.dds").LevelCount(), 7);
     ExpectNear(folder / "LogoOnly_64px-R8G8B8.dds", Image::FromFile(folder / "LogoOnly_64px-X8R8G8B8.dds"), 0);
 
     const TextureCube cube = TextureCube::FromFile(device, folder / "SampleCube64DXT1Mips.dds");
     const TextureCube built =
         TextureCube::FromFile(device, TestDataFolder() / "xna-content/xnb/texture/SampleCube64DXT1Mips.xnb");
-    for (int i = 0; i < 6 * 7; ++i) {
-        EXPECT_EQ(cube.GetData<std::uint8_t>(CubeMapFace(i / 7), i % 7),
-                  built.GetData<std::uint8_t>(CubeMapFace(i / 7), i % 7));
-    }
+    EXPECT_EQ(cube.LevelCount(), 7);
+    // The content pipeline compressed the smaller levels again.
+    for (int face = 0; face < 6; ++face)
+        EXPECT_EQ(cube.GetData<std::uint8_t>(CubeMapFace(face)), built.GetData<std::uint8_t>(CubeMapFace(face)));
     EXPECT_THAT([&] { Texture2D::FromFile(device, folder / "SampleCube64DXT1Mips.dds"); }, FailsWith("cube map"));
 }
 

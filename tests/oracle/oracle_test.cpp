@@ -1,6 +1,7 @@
-// Holds the renderer that TESSERA_RENDERER names to the gates in the two FORMAT.md files.
+// Holds the renderer that TESSERA_TEST_SETUP names to the gates in the two FORMAT.md files.
 #include "oracle/oracle.hpp"
 
+#include "support/conformance.hpp"
 #include "support/test_data.hpp"
 #include "tessera/testing.hpp"
 
@@ -24,6 +25,19 @@ bool SamplesOnTies(const std::string& name) {
            (name.starts_with("alphatest_") && name.find("never") == std::string::npos);
 }
 
+/// Nothing, if it was refused. Only a renderer with known gaps may refuse, and must name what it lacks.
+std::optional<Image> DrawOrRefuse(std::string_view name, const std::function<Image()>& draw) {
+    try {
+        return draw();
+    } catch (const Error& error) {
+        const std::string renderer = test::UnderTest().renderers[0];
+        EXPECT_TRUE((renderer == "sdl" || renderer == "opengles") && dynamic_cast<const NotSupportedError*>(&error))
+            << name << ": " << error.what();
+        EXPECT_THAT(error.what(), testing::HasSubstr("needs")) << name;
+        return {};
+    }
+}
+
 TEST(Oracle, ScenesMatchXna) {
     TESSERA_NEEDS_TEST_DATA();
     const auto folder = test::TestDataFolder() / "xna-scenes";
@@ -31,38 +45,40 @@ TEST(Oracle, ScenesMatchXna) {
     ASSERT_FALSE(scenes.empty());
     for (const auto& scene : scenes) {
         const std::string name = scene.stem().string();
-        Image expected = Image::FromFile(folder / "reference" / (name + ".png")), actual;
-        EXPECT_NO_THROW(actual = DrawScene(scene, {})) << name;
+        Image expected = Image::FromFile(folder / "reference" / (name + ".png"));
+        std::optional<Image> actual = DrawOrRefuse(name, [&] { return DrawScene(scene, test::UnderTest()); });
+        if (!actual) continue;
         if (SamplesOnTies(name)) {
-            Ignore({0, 128, 256, 1}, expected, actual);
-            Ignore({128, 0, 1, 256}, expected, actual);
+            Ignore({0, 128, 256, 1}, expected, *actual);
+            Ignore({128, 0, 1, 256}, expected, *actual);
         }
-        const ImageComparison result = CompareImages(expected, actual, {.channel = 1});
+        const ImageComparison result = CompareImages(expected, *actual, {.channel = 1});
         EXPECT_TRUE(result.passed) << name << ": " << result.message;
     }
 }
 
 TEST(Oracle, CasesMatchMonoGame) {
     TESSERA_NEEDS_TEST_DATA();
-    const CaseFolder folder(test::TestDataFolder() / "monogame", {});
+    const CaseFolder folder(test::TestDataFolder() / "monogame", test::UnderTest());
     ASSERT_GT(folder["cases"].Size(), 0U);
     for (const Json& item : folder["cases"].Items()) {
         const std::string_view name = item["name"].String();
-        Image expected = Image::FromFile(folder.Path(item["reference"])), actual;
-        EXPECT_NO_THROW(actual = folder.Draw(item)) << name;
+        Image expected = Image::FromFile(folder.Path(item["reference"]));
+        std::optional<Image> actual = DrawOrRefuse(name, [&] { return folder.Draw(item); });
+        if (!actual) continue;
         for (const Json& area : item["ignore"].Items()) {
             const glm::ivec4 rect = area.As(Vector4());
-            Ignore({rect.x, rect.y, rect.z, rect.w}, expected, actual);
+            Ignore({rect.x, rect.y, rect.z, rect.w}, expected, *actual);
         }
         const std::size_t allowed = 2 * item["baseline"]["over3"].Int() + 10;
-        const ImageComparison result = CompareImages(expected, actual, {.channel = 4, .pixels = allowed});
+        const ImageComparison result = CompareImages(expected, *actual, {.channel = 4, .pixels = allowed});
         EXPECT_TRUE(result.passed) << name << ": " << result.message << "; " << allowed << " may";
     }
 }
 
 TEST(Oracle, TextMeasuresAsInXna) {
     TESSERA_NEEDS_TEST_DATA();
-    const CaseFolder folder(test::TestDataFolder() / "monogame", {});
+    const CaseFolder folder(test::TestDataFolder() / "monogame", test::UnderTest());
     const std::vector<Json> items = folder["measure"].Items();
     const std::vector<Vector2> sizes = folder.Measure();
     ASSERT_FALSE(items.empty());

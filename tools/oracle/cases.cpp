@@ -123,7 +123,7 @@ public:
         // Direct3D 10 drew these, with its pixel centres.
         if (testCase["pixelCentre"].Float(0) == 0.5f)
             shift_ = CreateTranslation({-1.0f / float(size.x), 1.0f / float(size.y), 0});
-        targets_.emplace("main", RenderTarget2D(device_, {size.x, size.y, DepthFormat::Depth24Stencil8}));
+        targets_.emplace("main", RenderTarget2D(device_, {size.x, size.y, device_.DescribeTarget().depth}));
         for (const std::string& name : testCase["targets"].Keys()) {
             const glm::ivec2 extra = testCase["targets"][name].As(Vector2(0));
             targets_.emplace(
@@ -335,19 +335,21 @@ private:
 
 }  // namespace
 
-CaseFolder::CaseFolder(std::filesystem::path folder, std::vector<std::string> renderers)
-    : folder_(std::move(folder)), renderers_(std::move(renderers)), root_(ReadJson(folder_ / "cases.json")) {}
+CaseFolder::CaseFolder(std::filesystem::path folder, DeviceOptions options)
+    : folder_(std::move(folder)),
+      options_(AsXna(std::move(options), DepthFormat::Depth24Stencil8)),
+      root_(ReadJson(folder_ / "cases.json")) {}
 
 std::filesystem::path CaseFolder::Path(const Json& name) const { return folder_ / PathFromText(name.String()); }
 
 Image CaseFolder::Draw(const Json& testCase) const {
-    Player player(*this, testCase, XnaDeviceOptions(renderers_));
+    Player player(*this, testCase, options_);
     for (const Json& op : testCase["ops"].Items()) player.Run(op);
     return player.Finish();
 }
 
 std::vector<Vector2> CaseFolder::Measure() const {
-    GraphicsDevice device(XnaDeviceOptions(renderers_));
+    GraphicsDevice device(options_);
     std::vector<Vector2> sizes;
     for (const Json& item : root_["measure"].Items()) {
         sizes.push_back(ReadFont(device, *this, item["font"].String()).MeasureString(item["text"].String()));

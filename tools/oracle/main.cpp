@@ -7,7 +7,7 @@ namespace {
 using namespace tessera;
 namespace fs = std::filesystem;
 
-int Run(const fs::path& folder, const fs::path& output, const std::vector<std::string>& renderers) {
+int Run(const fs::path& folder, const fs::path& output, const DeviceOptions& options) {
     fs::create_directories(output);
     int drawn = 0, failed = 0;
     const auto save = [&](const fs::path& name, const auto& draw) {
@@ -20,9 +20,9 @@ int Run(const fs::path& folder, const fs::path& output, const std::vector<std::s
         }
     };
     for (const fs::path& scene : oracle::FindScenes(folder))
-        save(scene.stem(), [&] { return oracle::DrawScene(scene, renderers); });
+        save(scene.stem(), [&] { return oracle::DrawScene(scene, options); });
     if (fs::exists(folder / "cases.json")) {
-        const oracle::CaseFolder cases(folder, renderers);
+        const oracle::CaseFolder cases(folder, options);
         for (const content::Json& item : cases["cases"].Items())
             save(PathFromText(item["name"].String()), [&] { return cases.Draw(item); });
         std::string sizes;
@@ -41,7 +41,8 @@ int main(int argc, char** argv) try {
         const bool isRenderer = std::string_view(argv[i]) == "--renderer" && i + 1 < argc;
         (isRenderer ? renderers : folders).emplace_back(argv[i += isRenderer]);
     }
-    if (folders.size() == 2) return Run(folders[0], folders[1], renderers);
+    if (folders.size() == 2)
+        return Run(folders[0], folders[1], {.renderers = renderers, .useEnvironment = renderers.empty()});
     fmt::print(stderr, "usage: tessera_oracle DIR OUT [--renderer NAME]\n");
     return 2;
 } catch (const std::exception& error) {

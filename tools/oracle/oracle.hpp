@@ -12,18 +12,18 @@
 
 namespace tessera::oracle {
 
-/// With XNA's pixel centres. No renderers means the default.
-DeviceOptions XnaDeviceOptions(const std::vector<std::string>& renderers,
-                               GraphicsProfile profile = GraphicsProfile::HiDef);
+/// `options` with XNA's pixel centres. A renderer that lacks the profile or the depth format starts without, and then
+/// refuses what needs them.
+DeviceOptions AsXna(DeviceOptions options, DepthFormat depth, GraphicsProfile profile = GraphicsProfile::HiDef);
 
 /// Sorted.
 std::vector<std::filesystem::path> FindScenes(const std::filesystem::path& folder);
-Image DrawScene(const std::filesystem::path& file, const std::vector<std::string>& renderers);
+Image DrawScene(const std::filesystem::path& file, const DeviceOptions& options);
 
 /// A folder with a cases.json.
 class CaseFolder {
 public:
-    CaseFolder(std::filesystem::path folder, std::vector<std::string> renderers);
+    CaseFolder(std::filesystem::path folder, DeviceOptions options);
 
     content::Json operator[](std::string_view key) const { return root_[key]; }
     std::filesystem::path Path(const content::Json& name) const;
@@ -34,7 +34,7 @@ public:
 
 private:
     std::filesystem::path folder_;
-    std::vector<std::string> renderers_;
+    DeviceOptions options_;
     content::Json root_;
 };
 

@@ -271,13 +271,13 @@ void DrawWithEffect(GraphicsDevice& device, const Scene& scene) {
 
 }  // namespace
 
-DeviceOptions XnaDeviceOptions(const std::vector<std::string>& renderers, GraphicsProfile profile) {
-    return {.width = 16,
-            .height = 16,
-            .renderers = renderers,
-            .pixelCenter = PixelCenter::Integer,
-            .profile = profile,
-            .useEnvironment = renderers.empty()};
+DeviceOptions AsXna(DeviceOptions options, DepthFormat depth, GraphicsProfile profile) {
+    options.width = options.height = 16;
+    options.depth = depth;
+    options.pixelCenter = PixelCenter::Integer;
+    options.profile = profile;
+    options.allowLowerProfile = true;
+    return options;
 }
 
 std::vector<std::filesystem::path> FindScenes(const std::filesystem::path& folder) {
@@ -289,11 +289,11 @@ std::vector<std::filesystem::path> FindScenes(const std::filesystem::path& folde
     return files;
 }
 
-Image DrawScene(const std::filesystem::path& file, const std::vector<std::string>& renderers) {
+Image DrawScene(const std::filesystem::path& file, const DeviceOptions& options) {
     const Scene scene = content::LoadFile(file, [](content::Bytes bytes) { return Scene(AsText(bytes)); });
     GraphicsDevice device(
-        XnaDeviceOptions(renderers, Enumerator<GraphicsProfile>(scene.Text("profile"), {"Reach", "HiDef"})));
-    const RenderTarget2D target(device, {scene.Int("width"), scene.Int("height"), DepthFormat::Depth24});
+        AsXna(options, DepthFormat::Depth24, Enumerator<GraphicsProfile>(scene.Text("profile"), {"Reach", "HiDef"})));
+    const RenderTarget2D target(device, {scene.Int("width"), scene.Int("height"), device.DescribeTarget().depth});
     device.SetRenderTarget(target);
     device.Clear(ColorOf(scene.Vector("clearcolor")));
     (scene.Is("spritebatchmode") ? DrawSprites : DrawWithEffect)(device, scene);
