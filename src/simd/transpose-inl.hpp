@@ -87,6 +87,13 @@ HWY_INLINE std::uint32_t BitsOf(D d, hn::Mask<D> mask) {
     return hn::MaxLanes(d) > 8 ? bytes[0] | bytes[1] << 8 : bytes[0];
 }
 
+/// The reverse: the lanes whose bits are set, for vector number `part` of sixteen lanes. Every lane holds the bits.
+HWY_INLINE hn::Mask<hn::ScalableTag<std::int32_t>> LanesOf(Ints bits, int part) {
+    alignas(64) static constexpr std::int32_t kBits[16] = {0x1,   0x2,   0x4,   0x8,   0x10,   0x20,   0x40,   0x80,
+                                                           0x100, 0x200, 0x400, 0x800, 0x1000, 0x2000, 0x4000, 0x8000};
+    return hn::TestBit(bits, hn::Load(kInts, kBits + part * kLanes));
+}
+
 }  // namespace tessera::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

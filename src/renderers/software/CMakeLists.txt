@@ -15,6 +15,5 @@ tessera_module(
           mesh/mesh_renderer.cpp
           mesh/outline.cpp
           mesh/pipeline.cpp
-  # The assembly is vectorised by the compiler, which needs the baseline that these get.
   SIMD mesh/assembly.cpp mesh/geometry_stage.cpp mesh/tile_stage.cpp)
 set_source_files_properties(software_renderer.cpp PROPERTIES COMPILE_DEFINITIONS TESSERA_VERSION="${PROJECT_VERSION}")

@@ -1,44 +1,73 @@
 #include "renderers/software/mesh/assembly.hpp"
 
+#include <hwy/highway.h>
+
 #include <algorithm>
-#include <cstring>
 
 #include "frame/sprite_lowering.hpp"
 
 namespace tessera::software {
 namespace {
 
-/// Loops run in whole groups of this, a form that compilers turn into vector code.
-constexpr std::uint32_t kGroup = shader::kLaneGroup;
+namespace hn = hwy::HWY_NAMESPACE;
 
-template <class Index>
-void ReadIndices(std::span<const std::byte> bytes, std::uint64_t first, std::uint32_t count, std::uint32_t* indices) {
-    const std::uint64_t available = bytes.size() / sizeof(Index);
-    const auto inside = std::uint32_t(std::min<std::uint64_t>(count, available - std::min(first, available)));
-    const auto copy = [&](std::uint32_t at, std::size_t taken) {
-        Index group[kGroup] = {};
-        std::memcpy(group, bytes.data() + (first + at) * sizeof(Index), taken * sizeof(Index));
-        for (std::uint32_t i = 0; i < kGroup; ++i) indices[at + std::size_t{i}] = group[i];
-    };
-    std::uint32_t done = 0;
-    for (; done + kGroup <= inside; done += kGroup) copy(done, kGroup);
-    if (done < inside) copy(done, inside - done);
-    std::fill(indices + inside, indices + count, 0);
-    std::fill_n(indices + count, kGroup, indices[0]);
+// These loops wait on memory, so the baseline instruction set serves.
+constexpr hn::ScalableTag<std::uint32_t> kNumbers;
+constexpr std::uint32_t kLanes = hn::MaxLanes(kNumbers), kGroup = shader::kLaneGroup;
+using Numbers = hn::Vec<decltype(kNumbers)>;
+
+/// Writes whole vectors: `make(i)` gives those from item i on.
+template <class Make>
+void Generate(std::uint32_t* items, std::size_t count, Make make) {
+    for (std::size_t i = 0; i < count; i += kLanes) hn::StoreU(make(i), kNumbers, items + i);
 }
 
-template <class Operation>
-void ForEachInGroups(std::uint32_t* items, std::size_t count, Operation operation) {
-    const std::size_t rounded = (count + kGroup - 1) / kGroup * kGroup;
-    for (std::size_t i = 0; i < rounded; ++i) operation(items[i], std::uint32_t(i));
+void Fill(std::uint32_t* items, std::size_t count, std::uint32_t value) {
+    Generate(items, count, [=](std::size_t) { return hn::Set(kNumbers, value); });
+}
+
+void CountUp(std::uint32_t* items, std::size_t count, std::uint32_t first) {
+    const Numbers start = hn::Iota(kNumbers, 0) + hn::Set(kNumbers, first);
+    Generate(items, count, [=](std::size_t i) { return start + hn::Set(kNumbers, std::uint32_t(i)); });
+}
+
+void CopyAdding(const std::uint32_t* from, std::size_t count, std::uint32_t amount, std::uint32_t* to) {
+    Generate(to, count, [=](std::size_t i) { return hn::LoadU(kNumbers, from + i) + hn::Set(kNumbers, amount); });
+}
+
+struct IndexBounds {
+    std::uint32_t least, greatest;
+};
+
+template <class Index>
+IndexBounds ReadIndices(std::span<const std::byte> bytes, std::uint64_t first, std::uint32_t count,
+                        std::uint32_t* indices) {
+    const std::uint64_t available = bytes.size() / sizeof(Index);
+    const auto inside = std::uint32_t(std::min<std::uint64_t>(count, available - std::min(first, available)));
+    const auto* stored = reinterpret_cast<const Index*>(bytes.data()) + std::min(first, available);
+    Numbers least = hn::Set(kNumbers, ~0U), greatest = hn::Zero(kNumbers);
+    const std::uint32_t whole = inside / kLanes * kLanes;
+    Generate(indices, whole, [&](std::size_t i) {
+        Numbers read;
+        if constexpr (sizeof(Index) == 4) read = hn::LoadU(kNumbers, stored + i);
+        else read = hn::PromoteTo(kNumbers, hn::LoadU(hn::Rebind<Index, decltype(kNumbers)>(), stored + i));
+        least = hn::Min(least, read);
+        greatest = hn::Max(greatest, read);
+        return read;
+    });
+    IndexBounds bounds{hn::GetLane(hn::MinOfLanes(kNumbers, least)), hn::GetLane(hn::MaxOfLanes(kNumbers, greatest))};
+    for (std::uint32_t i = whole; i < count; ++i) {
+        indices[i] = i < inside ? stored[i] : 0;
+        bounds = {std::min(bounds.least, indices[i]), std::max(bounds.greatest, indices[i])};
+    }
+    return bounds;
 }
 
 }  // namespace
 
 void Assembly::NumberInOrder(std::uint32_t firstRecord, std::uint32_t count) {
     vertexCount = count;
-    ForEachInGroups(records.Reset(count + kGroup), count,
-                    [=](std::uint32_t& record, std::uint32_t i) { record = firstRecord + i; });
+    CountUp(records.Reset(count + kGroup), count, firstRecord);
 }
 
 void Assembly::NumberDistinct(std::uint32_t* indices, std::uint32_t count, std::uint32_t baseVertex) {
@@ -76,17 +105,16 @@ void Assembly::Instantiate(frame::Range range) {
     corners.Reserve(cornerCount * (range.count - 1) + 3 * kGroup);
     std::uint32_t* instance = instances.Reset(vertices * range.count + kGroup);
     for (std::uint32_t copy = 0; copy < range.count; ++copy) {
-        ForEachInGroups(instance + copy * vertices, vertices,
-                        [=](std::uint32_t& number, std::uint32_t) { number = range.first + copy; });
+        Fill(instance + copy * vertices, vertices, range.first + copy);
         if (copy == 0) continue;
-        std::copy_n(records.Data(), vertices, &records[copy * vertices]);
-        for (std::size_t i = 0; i < cornerCount; ++i) corners[copy * cornerCount + i] = corners[i] + copy * vertexCount;
+        CopyAdding(records.Data(), vertices, 0, &records[copy * vertices]);
+        CopyAdding(corners.Data(), cornerCount, copy * vertexCount, &corners[copy * cornerCount]);
     }
     vertexCount *= range.count;
     primitiveCount *= range.count;
-    std::fill_n(&records[vertexCount], kGroup, records[0]);
-    std::fill_n(instance + vertexCount, kGroup, range.first);
-    std::fill_n(&corners[cornerCount * range.count], 3 * kGroup, 0);
+    Fill(&records[vertexCount], kGroup, records[0]);
+    Fill(instance + vertexCount, kGroup, range.first);
+    Fill(&corners[cornerCount * range.count], std::size_t{3} * kGroup, 0);
 }
 
 void Assembly::AssembleMesh(const FrameContext& context, const Piece& piece, const frame::MeshGeometry& mesh) {
@@ -98,20 +126,15 @@ void Assembly::AssembleMesh(const FrameContext& context, const Piece& piece, con
 
     std::uint32_t* indices = corners.Reset(count + kGroup);
     if (mesh.indices.bytes.count == 0) {
-        ForEachInGroups(indices, count, [](std::uint32_t& index, std::uint32_t i) { index = i; });
+        CountUp(indices, count, 0);
         NumberInOrder(std::uint32_t(first), count);
     } else {
         const auto read =
             mesh.indexSize == IndexElementSize::SixteenBits ? ReadIndices<std::uint16_t> : ReadIndices<std::uint32_t>;
-        read(context.BytesOf(mesh.indices), first, count, indices);
-        std::uint32_t least = ~0U, greatest = 0;
-        ForEachInGroups(indices, count, [&](std::uint32_t index, std::uint32_t) {
-            least = std::min(least, index);
-            greatest = std::max(greatest, index);
-        });
+        const auto [least, greatest] = read(context.BytesOf(mesh.indices), first, count, indices);
         // Shading a few unused vertices costs less than finding the distinct ones.
         if (greatest - least < count / 3 + 2 * kGroup) {
-            ForEachInGroups(indices, count, [=](std::uint32_t& index, std::uint32_t) { index -= least; });
+            CopyAdding(indices, count, 0 - least, indices);
             NumberInOrder(least + piece.baseVertex, greatest - least + 1);
         } else {
             NumberDistinct(indices, count, piece.baseVertex);

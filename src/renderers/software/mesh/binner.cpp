@@ -9,6 +9,7 @@ void Binner::Begin(Chunk& chunk, const Targets& targets) {
     chunk_ = &chunk;
     sampleReach_ = SampleReach(targets.samples);
     entries_.Reset();
+    tiles_ = Bounds::Nothing();
 }
 
 void Binner::BeginPiece() {
@@ -36,6 +37,8 @@ void Binner::AddOutline(const std::array<std::uint32_t, 3>& corners, std::uint16
     const Bounds pixels = outline.pixels.Cut(clip_);
     if (pixels.IsEmpty()) return;
     const std::uint16_t primitive = Store(corners, flags);
+    Cover(
+        {pixels.left >> kTileShift, pixels.top >> kTileShift, pixels.right >> kTileShift, pixels.bottom >> kTileShift});
     for (int y = pixels.top >> kTileShift; y <= pixels.bottom >> kTileShift; ++y) {
         for (int x = pixels.left >> kTileShift; x <= pixels.right >> kTileShift; ++x) {
             const Bounds tile = Bounds::Of({x * kTileSide, y * kTileSide, kTileSide, kTileSide});
@@ -46,9 +49,7 @@ void Binner::AddOutline(const std::array<std::uint32_t, 3>& corners, std::uint16
 
 void Binner::End() {
     const std::span<const Entry> entries(entries_.Data(), entries_.Size());
-    Bounds tiles = Bounds::Nothing();
-    for (const Entry entry : entries) tiles = tiles.Joined({entry.x, entry.y, entry.x, entry.y});
-    chunk_->tiles = tiles;
+    const Bounds tiles = chunk_->tiles = entries.empty() ? Bounds::Nothing() : tiles_;
     if (entries.empty()) return;
 
     // A counting sort. Placing the entries moves each start on to the next bin's, so they are counted one slot late.

@@ -12,6 +12,8 @@ public:
     void BeginPiece();
     void End();
 
+    /// Every tile that AddSmall is given must be reported here too, before End.
+    void Cover(const Bounds& tiles) { tiles_ = tiles_.Joined(tiles); }
     /// For a clockwise triangle below kSmallSpan, whose bounds touch `tiles`.
     void AddSmall(const std::array<std::uint32_t, 3>& corners, std::uint16_t flags, const Bounds& tiles) {
         const std::uint16_t primitive = Store(corners, flags);
@@ -47,7 +49,7 @@ private:
     int sampleReach_ = 0;
     std::uint16_t shading_ = 0;
     CullMode cullMode_ = CullMode::None;
-    Bounds clip_{};
+    Bounds clip_{}, tiles_{};
     Scratch<Entry> entries_;
 };
 

@@ -184,7 +184,7 @@ private:
         fetchedFrom_ = first;
     }
 
-    void StoreVertices(std::uint32_t first, int count, ClipSummary& summary) {
+    HWY_NOINLINE HWY_FLATTEN void StoreVertices(std::uint32_t first, int count, ClipSummary& summary) {
         const ViewportMap viewport = pipeline_->viewport;
         const std::size_t stride = space_.stride;
         const int lastGroup = (pipeline_->varyings.count + 3) / 4 * 4 - 4;
@@ -227,7 +227,7 @@ private:
         for (int lane = 0; lane < kLanes; ++lane) summary.any |= anyLanes[lane], summary.all &= allLanes[lane];
     }
 
-    void AddPrimitives(bool someNeedClipping) {
+    HWY_NOINLINE void AddPrimitives(bool someNeedClipping) {
         Clipper clipper(space_, *pipeline_, *chunk_, binner_);
         const std::uint32_t* corners = assembly_.corners.Data();
         const std::uint32_t count = assembly_.primitiveCount;
@@ -237,8 +237,13 @@ private:
         } else if (pipeline_->state->rasterizer.fillMode == FillMode::WireFrame) {
             for (std::uint32_t i = 0; i < count; ++i, corners += 3) clipper.AddWireframe(corners);
         } else {
+            Ints covered[4] = {hn::Set(kInts, INT32_MAX), hn::Set(kInts, INT32_MAX), hn::Set(kInts, -1),
+                               hn::Set(kInts, -1)};
             for (std::uint32_t i = 0; i < count; i += kLanes, corners += 3 * kLanes)
-                AddTriangles(corners, someNeedClipping ? FindClipped(corners) : 0, clipper);
+                AddTriangles(corners, someNeedClipping ? FindClipped(corners) : 0, clipper, covered);
+            binner_.Cover(
+                {hn::GetLane(hn::MinOfLanes(kInts, covered[0])), hn::GetLane(hn::MinOfLanes(kInts, covered[1])),
+                 hn::GetLane(hn::MaxOfLanes(kInts, covered[2])), hn::GetLane(hn::MaxOfLanes(kInts, covered[3]))});
         }
     }
 
@@ -253,8 +258,10 @@ private:
         return lanes;
     }
 
-    /// One vector of triangles. Those past the end of the piece have no area.
-    HWY_INLINE void AddTriangles(const std::uint32_t* corners, std::uint32_t clipped, Clipper& clipper) {
+    /// One vector of triangles. Those past the end of the piece have no area. `covered` gathers the bounds of the
+    /// tiles.
+    HWY_INLINE void AddTriangles(const std::uint32_t* corners, std::uint32_t clipped, Clipper& clipper,
+                                 Ints (&covered)[4]) {
         const float* vertices = &chunk_->vertices[space_.first];
         const std::size_t stride = space_.stride;
         Ints x[3], y[3];
@@ -283,10 +290,15 @@ private:
         if (!kept) return;
 
         HWY_ALIGN std::int32_t tiles[4][kLanes];
-        hn::Store(hn::ShiftRight<kTileShift>(left), kInts, tiles[0]);
-        hn::Store(hn::ShiftRight<kTileShift>(top), kInts, tiles[1]);
-        hn::Store(hn::ShiftRight<kTileShift>(right), kInts, tiles[2]);
-        hn::Store(hn::ShiftRight<kTileShift>(bottom), kInts, tiles[3]);
+        const auto small = LanesOf(hn::Set(kInts, std::int32_t(kept & ~(clipped | large))), 0);
+        const Ints sides[4] = {left, top, right, bottom};
+        HWY_UNROLL(4)
+        for (int side = 0; side < 4; ++side) {
+            const Ints tile = hn::ShiftRight<kTileShift>(sides[side]);
+            hn::Store(tile, kInts, tiles[side]);
+            covered[side] = hn::IfThenElse(
+                small, side < 2 ? hn::Min(covered[side], tile) : hn::Max(covered[side], tile), covered[side]);
+        }
         for (; kept; kept &= kept - 1) {
             const int lane = std::countr_zero(kept);
             const std::uint32_t* triangle = corners + 3 * lane;

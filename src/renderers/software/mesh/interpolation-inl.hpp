@@ -75,15 +75,14 @@ struct Interpolator {
 
     void FillVaryings() const {
         const Varyings& varyings = pipeline.varyings;
-        if (varyings.perspectiveEnd > 0)
-            varyings.slopes ? FillSmooth<true, true>(0, varyings.perspectiveEnd)
-                            : FillSmooth<true, false>(0, varyings.perspectiveEnd);
+        if (varyings.slopedEnd > 0) FillSmooth<true, true>(0, varyings.slopedEnd, varyings.perspectiveEnd);
+        else if (varyings.perspectiveEnd > 0) FillSmooth<true, false>(0, 0, varyings.perspectiveEnd);
         if (varyings.linearEnd > varyings.perspectiveEnd)
-            FillSmooth<false, true>(varyings.perspectiveEnd, varyings.linearEnd);
+            FillSmooth<false, true>(varyings.perspectiveEnd, varyings.linearEnd, varyings.linearEnd);
         if (varyings.count > varyings.linearEnd) FillFlat();
     }
 
-    void FillFragCoord() const {
+    HWY_FLATTEN void FillFragCoord() const {
         shader::Row* rows = inputs + shader::kFragCoordRow;
         const Floats left = hn::Set(kFloats, float(tile.area.x) + 0.5f),
                      top = hn::Set(kFloats, float(tile.area.y) + 0.5f);
@@ -104,7 +103,7 @@ struct Interpolator {
     }
 
     /// The very values that the rasteriser would test.
-    void FillDepth(int sample, float* row) const {
+    HWY_FLATTEN void FillDepth(int sample, float* row) const {
         ForEachVector([&](const PixelVector& at) HWY_ATTR {
             const float offset = at.planes.SampleDepthOffset(at.index, pipeline.sampleOffsets[sample]);
             hn::StoreU(DepthAt(at) + hn::Set(kFloats, offset), kFloats, row + at.lane);
@@ -120,45 +119,72 @@ private:
         return at.Of(at.planes.inverseW) + at.Change(at.planes.inverseWX, at.planes.inverseWY);
     }
 
-    template <bool kPerspective, bool kSlopes>
-    void FillSmooth(int begin, int end) const {
-        const std::uint8_t* const rows = pipeline.varyings.rows.data();
-        const std::uint64_t slopes = pipeline.varyings.slopes;
-        shader::Row* const filled = inputs;
-        ForEachVector([&](const PixelVector& at) HWY_ATTR {
-            const Planes& planes = at.planes;
-            const auto [a, b, c] = at.primitive.corners;
-            Weights scale;
-            if constexpr (kPerspective) scale.second = scale.third = hn::Set(kFloats, 1) / InverseWAt(at);
-            else scale = {hn::Set(kFloats, 1 / b[kVertexInverseW]), hn::Set(kFloats, 1 / c[kVertexInverseW])};
-            const Weights weights{at.Change(planes.secondX, planes.secondY) * scale.second,
-                                  at.Change(planes.thirdX, planes.thirdY) * scale.third};
-            // The quotient rule.
-            const auto slope = [&](const GroupFloats& second, const GroupFloats& third, const GroupFloats& inverseW)
-                                   HWY_ATTR {
-                                       const Floats divisor = kPerspective ? at.Of(inverseW) : hn::Zero(kFloats);
-                                       return Weights{(at.Of(second) - weights.second * divisor) * scale.second,
-                                                      (at.Of(third) - weights.third * divisor) * scale.third};
-                                   };
-            const Weights perX = slope(planes.secondX, planes.thirdX, planes.inverseWX);
-            const Weights perY = slope(planes.secondY, planes.thirdY, planes.inverseWY);
+    /// The weights at each vector of pixels, and how they change from pixel to pixel.
+    struct Weighing {
+        Weights at, perX, perY;
+    };
 
-            for (int i = begin; i < end; ++i) {
+    template <bool kPerspective>
+    static HWY_INLINE Weighing Weigh(const PixelVector& at) {
+        const Planes& planes = at.planes;
+        const auto [a, b, c] = at.primitive.corners;
+        Weights scale;
+        if constexpr (kPerspective) scale.second = scale.third = hn::Set(kFloats, 1) / InverseWAt(at);
+        else scale = {hn::Set(kFloats, 1 / b[kVertexInverseW]), hn::Set(kFloats, 1 / c[kVertexInverseW])};
+        const Weights weights{at.Change(planes.secondX, planes.secondY) * scale.second,
+                              at.Change(planes.thirdX, planes.thirdY) * scale.third};
+        // The quotient rule.
+        const auto slope = [&](const GroupFloats& second, const GroupFloats& third, const GroupFloats& inverseW)
+                               HWY_ATTR {
+                                   const Floats divisor = kPerspective ? at.Of(inverseW) : hn::Zero(kFloats);
+                                   return Weights{(at.Of(second) - weights.second * divisor) * scale.second,
+                                                  (at.Of(third) - weights.third * divisor) * scale.third};
+                               };
+        return {weights, slope(planes.secondX, planes.thirdX, planes.inverseWX),
+                slope(planes.secondY, planes.thirdY, planes.inverseWY)};
+    }
+
+    /// In two loops, so that the processor has many divisions under way at once and the second never waits for one.
+    template <bool kPerspective, bool kSlopes>
+    HWY_NOINLINE HWY_FLATTEN void FillSmooth(int begin, int slopedEnd, int end) const {
+        struct Weighed {
+            Weighing weights;
+            const TilePrimitive* primitive;
+            float* lanes;
+        };
+        std::array<Weighed, shader::kBatchLanes> vectors;
+        Weighed* last = vectors.data();
+        float* const firstLane = inputs[0].lanes;
+        ForEachVector([&](const PixelVector& at) HWY_ATTR {
+            const Weighing weights = Weigh<kPerspective>(at);
+            last->weights.at = weights.at;
+            if constexpr (kSlopes) last->weights.perX = weights.perX, last->weights.perY = weights.perY;
+            last->primitive = &at.primitive;
+            last++->lanes = firstLane + at.lane;
+        });
+
+        const std::uint8_t* const rows = pipeline.varyings.rows.data();
+        for (const Weighed* vector = vectors.data(); vector != last; ++vector) {
+            const auto [a, b, c] = vector->primitive->corners;
+            float* const lanes = vector->lanes;
+            const Weights weights = vector->weights.at;
+            const auto fill = [&](std::ptrdiff_t i, bool withSlopes) HWY_ATTR {
                 const Floats first = hn::Set(kFloats, a[kVertexVaryings + i]);
                 const Floats toSecond = hn::Set(kFloats, b[kVertexVaryings + i]) - first;
                 const Floats toThird = hn::Set(kFloats, c[kVertexVaryings + i]) - first;
                 const auto mix = [&](const Weights& by) HWY_ATTR { return toSecond * by.second + toThird * by.third; };
-                const int row = rows[i];
-                hn::StoreU(first + mix(weights), kFloats, filled[row].lanes + at.lane);
-                if (kSlopes && (slopes >> row & 1)) {
-                    hn::StoreU(mix(perX), kFloats, filled[shader::kSlopeXRow + row].lanes + at.lane);
-                    hn::StoreU(mix(perY), kFloats, filled[shader::kSlopeYRow + row].lanes + at.lane);
-                }
-            }
-        });
+                float* const row = lanes + std::ptrdiff_t{rows[i]} * shader::kBatchLanes;
+                hn::StoreU(first + mix(weights), kFloats, row);
+                if (!withSlopes) return;
+                hn::StoreU(mix(vector->weights.perX), kFloats, row + shader::kSlopeXRow * shader::kBatchLanes);
+                hn::StoreU(mix(vector->weights.perY), kFloats, row + shader::kSlopeYRow * shader::kBatchLanes);
+            };
+            for (std::ptrdiff_t i = begin; kSlopes && i < slopedEnd; ++i) fill(i, true);
+            for (std::ptrdiff_t i = slopedEnd; i < end; ++i) fill(i, false);
+        }
     }
 
-    void FillFlat() const {
+    HWY_FLATTEN void FillFlat() const {
         const Varyings& varyings = pipeline.varyings;
         ForEachVector([&](const PixelVector& at) HWY_ATTR {
             for (int i = varyings.linearEnd; i < varyings.count; ++i) {

@@ -49,7 +49,9 @@ void ListVaryings(const shader::KernelInfo& fragment, Varyings& varyings) {
         return varyings.count;
     };
     const std::uint64_t smooth = fragment.inputs & ~fragment.flatInputs;
-    varyings.perspectiveEnd = append(smooth & ~fragment.screenLinearInputs);
+    const std::uint64_t perspective = smooth & ~fragment.screenLinearInputs;
+    varyings.slopedEnd = append(perspective & varyings.slopes);
+    varyings.perspectiveEnd = append(perspective & ~varyings.slopes);
     varyings.linearEnd = append(smooth & fragment.screenLinearInputs);
     append(fragment.inputs & fragment.flatInputs);
 }
@@ -89,23 +91,23 @@ const Pipeline* MakePipeline(const FrameContext& context, const Targets& targets
     pipeline.testsStencil = tests.stencilEnable && targets.depth;
     pipeline.biased = state.rasterizer.depthBias != 0 || state.rasterizer.slopeScaleDepthBias != 0;
     pipeline.testsLate = fragment.discards || fragment.writesDepth;
-    const bool onlyNears =
+    pipeline.passesNearer =
         tests.depthFunction == CompareFunction::Less || tests.depthFunction == CompareFunction::LessEqual;
-    pipeline.rejectsEarly =
-        pipeline.testsDepth && !pipeline.testsStencil && !fragment.writesDepth && (onlyNears || !pipeline.writesDepth);
+    pipeline.rejectsEarly = pipeline.testsDepth && !pipeline.testsStencil && !fragment.writesDepth &&
+                            (pipeline.passesNearer || !pipeline.writesDepth);
     pipeline.sampleOffsets =
         state.rasterizer.multiSampleAntiAlias ? kSamplePatterns + targets.samples - 1 : kCentredSamples;
     pipeline.occlusion = context.resources.queries.Find(state.occlusion);
     PlanOutput(context, targets, pipeline, arena);
 
     if (!pipeline.needsShading) return &pipeline;
-    ListVaryings(fragment, pipeline.varyings);
     pipeline.needsQuads = fragment.needsQuads;
     for (std::size_t i = 0; i < draw.shading.textures.count; ++i) {
         if (!pipeline.bindings.samplers[i]->usesSlopes) continue;
         pipeline.varyings.slopes |= fragment.slopes[i].varyings;
         pipeline.needsQuads |= fragment.slopes[i].quads;
     }
+    ListVaryings(fragment, pipeline.varyings);
     return &pipeline;
 }
 

@@ -36,7 +36,8 @@ struct ViewportMap {
 
 /// The fragment shader's inputs, in the order that a vertex stores them: with perspective, screen-linear, then flat.
 struct Varyings {
-    int perspectiveEnd = 0, linearEnd = 0, count = 0;
+    /// Of those with perspective, the ones whose slopes are needed come first.
+    int slopedEnd = 0, perspectiveEnd = 0, linearEnd = 0, count = 0;
     std::array<std::uint8_t, shader::kLocationRows> rows;
     /// The rows whose slopes a sampler needs.
     std::uint64_t slopes = 0;
@@ -61,6 +62,8 @@ struct Pipeline {
     bool testsLate;
     /// What fails the depth test before the shader will also fail it after.
     bool rejectsEarly;
+    /// It passes only what is nearer than what is stored, or as near.
+    bool passesNearer;
     /// Whatever was drawn earlier in its samples cannot be seen.
     bool hides;
     /// Its result depends on what is stored, so one batch must not hold a pixel twice.

@@ -28,6 +28,8 @@ struct alignas(64) Shapes {
     std::array<GroupInts, 3> a, b, c;
     /// The fraction that `c` dropped, in subpixels. Samples off the centre need it.
     std::array<GroupInts, 3> fraction;
+    /// `a` and `b` in the low and high halves. Not for large primitives or lines.
+    std::array<GroupInts, 3> ab;
     /// In the tile's pixels, which they may overhang.
     GroupInts left, top, right, bottom;
 };
@@ -55,7 +57,7 @@ inline void SetUpOutline(const Outline& outline, const Rect& area, int lane, Sha
 }
 
 /// Sets up the `count` primitives from `first`, a multiple of kSetupGroup, on. The rest of that group must be readable.
-inline void SetUpGroup(TileState& tile, int first, int count, Shapes& shapes) {
+HWY_FLATTEN inline void SetUpGroup(TileState& tile, int first, int count, Shapes& shapes) {
     Planes& planes = tile.planes[first / kSetupGroup];
     const int sampleReach = SampleReach(tile.targets->samples);
     for (int at = 0; at < count; at += kLanes) {
@@ -86,6 +88,7 @@ inline void SetUpGroup(TileState& tile, int first, int count, Shapes& shapes) {
             const Ints c = hn::VecFromMask(kInts, hn::Not(topOrLeft)) - (a[k] * x[from] + b[k] * y[from]);
             storeInts(a[k], shapes.a[k]);
             storeInts(b[k], shapes.b[k]);
+            storeInts((a[k] & hn::Set(kInts, 0xFFFF)) | hn::ShiftLeft<16>(b[k]), shapes.ab[k]);
             storeInts(hn::ShiftRight<kSubpixelBits>(c), shapes.c[k]);
             storeInts(c & hn::Set(kInts, kSubpixels - 1), shapes.fraction[k]);
         }

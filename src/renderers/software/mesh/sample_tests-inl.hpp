@@ -24,11 +24,25 @@ struct BlockFloats {
     Floats parts[kBlockVectors];
 };
 
-/// The lanes of a block's `part` whose bits are set.
-HWY_INLINE hn::Mask<hn::ScalableTag<std::int32_t>> LanesOf(Ints bits, int part) {
-    alignas(64) static constexpr std::int32_t kBits[kBlockPixels] = {
-        0x1, 0x2, 0x4, 0x8, 0x10, 0x20, 0x40, 0x80, 0x100, 0x200, 0x400, 0x800, 0x1000, 0x2000, 0x4000, 0x8000};
-    return hn::TestBit(bits, hn::Load(kInts, kBits + part * kLanes));
+struct BlockInts {
+    Ints parts[kBlockVectors];
+};
+
+HWY_INLINE std::uint32_t SignBits(Ints value) {
+#if HWY_ARCH_X86
+    // These read only the sign.
+    return BitsOf(kFloats, hn::MaskFromVec(hn::BitCast(kFloats, value)));
+#else
+    return BitsOf(kInts, value < hn::Zero(kInts));
+#endif
+}
+
+/// The pixels where `outside` is not negative, and any bits above the sixteenth.
+HWY_INLINE std::uint32_t Inside(const BlockInts& outside) {
+    std::uint32_t bits = 0;
+    HWY_UNROLL(4)
+    for (int part = 0; part < kBlockVectors; ++part) bits |= SignBits(outside.parts[part]) << part * kLanes;
+    return ~bits;
 }
 
 class DepthTest {
@@ -41,18 +55,29 @@ public:
     /// Returns the samples of `covered` that pass. `depth` is already scaled.
     HWY_INLINE std::uint32_t Apply(const BlockFloats& depth, std::uint32_t covered, float* stored, bool write) const {
         const Ints bits = hn::Set(kInts, std::int32_t(covered));
+        BlockInts outside;
+        HWY_UNROLL(4)
+        for (int part = 0; part < kBlockVectors; ++part)
+            outside.parts[part] = hn::VecFromMask(kInts, hn::Not(LanesOf(bits, part)));
+        return Apply(depth, outside, stored, write);
+    }
+
+    /// The same for the samples where `outside` is not negative.
+    HWY_INLINE std::uint32_t Apply(const BlockFloats& depth, const BlockInts& outside, float* stored,
+                                   bool write) const {
         std::uint32_t passed = 0;
         HWY_UNROLL(4)
         for (int part = 0; part < kBlockVectors; ++part) {
             // Floats that are not negative have the order of their bits.
             const Floats incoming = hn::Round(hn::Min(hn::Max(depth.parts[part], hn::Zero(kFloats)), scale_));
             const Floats old = hn::Load(kFloats, stored + part * kLanes);
-            const auto passes =
-                hn::And(hn::BitCast(kInts, incoming) + shift_ - hn::BitCast(kInts, old) < limit_, LanesOf(bits, part));
+            const Ints nearer =
+                hn::VecFromMask(kInts, hn::BitCast(kInts, incoming) + shift_ - hn::BitCast(kInts, old) < limit_);
+            const Ints passes = hn::AndNot(outside.parts[part], nearer);
             if (write)
-                hn::Store(hn::IfThenElse(hn::RebindMask(kFloats, passes), incoming, old), kFloats,
+                hn::Store(hn::IfNegativeThenElse(hn::BitCast(kFloats, passes), incoming, old), kFloats,
                           stored + part * kLanes);
-            passed |= BitsOf(kInts, passes) << part * kLanes;
+            passed |= SignBits(passes) << part * kLanes;
         }
         return passed;
     }

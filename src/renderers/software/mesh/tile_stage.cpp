@@ -4,77 +4,32 @@
 #define HWY_TARGET_INCLUDE "renderers/software/mesh/tile_stage.cpp"
 #include <hwy/foreach_target.h>
 
+#include "renderers/software/mesh/block_walk-inl.hpp"
 #include "renderers/software/mesh/fragment_batch-inl.hpp"
-#include "renderers/software/mesh/primitive_setup-inl.hpp"
 #include "simd/dispatch.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tessera::software::HWY_NAMESPACE {
 namespace {
 
-alignas(64) constexpr std::int32_t kColumnOf[kBlockPixels] = {0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3};
-alignas(64) constexpr std::int32_t kRowOf[kBlockPixels] = {0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3};
 /// For each set of a block's rows, their pixels.
 constexpr std::uint16_t kPixelsOfRows[16] = {0x0000, 0x000F, 0x00F0, 0x00FF, 0x0F00, 0x0F0F, 0x0FF0, 0x0FFF,
                                              0xF000, 0xF00F, 0xF0F0, 0xF0FF, 0xFF00, 0xFF0F, 0xFFF0, 0xFFFF};
-constexpr int kRowsPerVector = kLanes / kBlockSide;
+/// A primitive is small if it spans at most this many blocks each way.
+constexpr int kSmallSide = 4;
+/// For each width less one, what to add to the PatchPlace of a small primitive's first block to list them all.
+alignas(64) constexpr auto kBlockSteps = [] {
+    std::array<std::array<std::int32_t, std::size_t{kSmallSide} * kSmallSide>, kSmallSide> steps{};
+    for (int width = 1; width <= kSmallSide; ++width)
+        for (int i = 0; i < width * kSmallSide; ++i)
+            steps[width - 1][i] =
+                std::bit_cast<std::int32_t>(PatchPlace{0, std::uint8_t(i / width * kBlocksAcross + i % width), false});
+    return steps;
+}();
 
 std::uint64_t BitsBetween(int first, int last) {
     return (~std::uint64_t{0} << first) & (~std::uint64_t{0} >> (63 - last));
 }
-
-HWY_INLINE std::uint32_t SignBits(Ints value) { return BitsOf(kInts, hn::MaskFromVec(hn::BroadcastSignBit(value))); }
-
-/// Three edge functions over the first vector of a block.
-struct EdgeValues {
-    Ints edges[3];
-
-    /// The pixels of the block that are inside all three. `down` is their change from one vector to the next.
-    HWY_INLINE std::uint32_t Covered(const EdgeValues& down) const {
-        EdgeValues values = *this;
-        std::uint32_t outside = 0;
-        HWY_UNROLL(4)
-        for (int part = 0; part < kBlockVectors; ++part) {
-            outside |= SignBits(hn::Or3(values.edges[0], values.edges[1], values.edges[2])) << part * kLanes;
-            values = values + down;
-        }
-        return ~outside;
-    }
-
-    HWY_INLINE EdgeValues operator+(const EdgeValues& other) const {
-        return {{edges[0] + other.edges[0], edges[1] + other.edges[1], edges[2] + other.edges[2]}};
-    }
-
-    template <class Make>
-    static HWY_INLINE EdgeValues From(const Make& make) {
-        return {{make(0), make(1), make(2)}};
-    }
-};
-
-/// Finds, for a row of blocks at once, which of them a large primitive can touch.
-class BlockRowTest {
-public:
-    HWY_INLINE BlockRowTest(const Shapes& shapes, int lane, bool multisampled) : shapes_(shapes), lane_(lane) {
-        for (int k = 0; k < 3; ++k) {
-            const int a = shapes.a[k][lane], b = shapes.b[k][lane];
-            const int reach = multisampled ? (std::abs(a) + std::abs(b)) / 2 + 1 : 0;
-            const int best = shapes.c[k][lane] + (kBlockSide - 1) * (std::max(a, 0) + std::max(b, 0)) + reach;
-            top_.edges[k] = hn::Iota(kInts, 0) * hn::Set(kInts, kBlockSide * a) + hn::Set(kInts, best);
-            along_.edges[k] = hn::Set(kInts, std::int32_t(std::uint32_t(a) * kBlockSide * kLanes));
-        }
-    }
-
-    HWY_INLINE std::uint32_t Touched(int row) const {
-        return (top_ + EdgeValues::From(
-                           [&](int k) HWY_ATTR { return hn::Set(kInts, shapes_.b[k][lane_] * kBlockSide * row); }))
-            .Covered(along_);
-    }
-
-private:
-    const Shapes& shapes_;
-    int lane_;
-    EdgeValues top_, along_;
-};
 
 /// Rasterises with depth and stencil at once, but only notes the patches that pass. They are shaded later, after those
 /// that a later opaque patch covers have been dropped.
@@ -85,8 +40,10 @@ public:
 
     void Run(std::span<const Chunk> chunks) {
         queued_ = drawn_ = patchCount_ = 0;
+        smallCount_ = 0;
         pipeline_ = nullptr;
         passed_ = 0;
+        coarse_.Forget();
         for (const Chunk& chunk : chunks) {
             const float* vertices = chunk.vertices.Data();
             for (const std::uint16_t listed : chunk.Listed(tile_.area.x >> kTileShift, tile_.area.y >> kTileShift)) {
@@ -115,13 +72,29 @@ private:
             tile_.flags[spare] = 0;
         }
         SetUpGroup(tile_, drawn_, count, shapes_);
+        Planes& planes = tile_.planes[drawn_ / kSetupGroup];
         for (int lane = 0; lane < count; ++lane) {
-            const Pipeline* pipeline = tile_.primitives[drawn_ + lane].shading->pipeline;
+            const int primitive = drawn_ + lane;
+            const Pipeline* pipeline = tile_.primitives[primitive].shading->pipeline;
             if (pipeline != pipeline_) Bind(*pipeline);
-            if (patchCount_ > patchLimit_) Shade();
-            if (plain_) Rasterize<true>(drawn_ + lane, lane);
-            else Rasterize<false>(drawn_ + lane, lane);
+            const Bounds pixels =
+                Bounds{shapes_.left[lane], shapes_.top[lane], shapes_.right[lane], shapes_.bottom[lane]}.Cut(clip_);
+            if (pixels.IsEmpty()) continue;
+            if (pipeline->biased) ApplyDepthBias(pipeline->state->rasterizer, tile_.DepthScale(), lane, planes);
+
+            const Bounds blocks{pixels.left >> 2, pixels.top >> 2, pixels.right >> 2, pixels.bottom >> 2};
+            const int flags = tile_.flags[primitive];
+            const bool plain = kSamples == 1 && plain_ && !(flags & Primitive::kLine);
+            if (plain && !(flags & Primitive::kLarge) &&
+                std::max(blocks.right - blocks.left, blocks.bottom - blocks.top) < kSmallSide) {
+                ListSmall(primitive, blocks);
+                continue;
+            }
+            DrawSmall();
+            if (plain) Walk<true>(primitive, pixels, blocks);
+            else Walk<false>(primitive, pixels, blocks);
         }
+        DrawSmall();
         drawn_ = queued_;
         if (queued_ == TileState::kMostPrimitives) {
             Shade();
@@ -129,7 +102,8 @@ private:
         }
     }
 
-    void Bind(const Pipeline& pipeline) {
+    HWY_NOINLINE void Bind(const Pipeline& pipeline) {
+        DrawSmall();
         // Tests that are still to come must not be overtaken.
         if (pipeline_ && pipeline_->testsLate &&
             !(pipeline.testsLate && pipeline.state == pipeline_->state &&
@@ -138,11 +112,14 @@ private:
         ReportPassed();
         pipeline_ = &pipeline;
         patchLimit_ = pipeline.testsLate ? kMostLatePatches : kMostPatches - kTileBlocks - 1;
-        plain_ = kSamples == 1 && pipeline.writesDepth && !pipeline.testsStencil && !pipeline.testsLate &&
-                 !pipeline.biased && !pipeline.occlusion;
         const Rect& clip = pipeline.state->clip;
         clip_ = Bounds::Of({clip.x - tile_.area.x, clip.y - tile_.area.y, clip.width, clip.height})
                     .Cut({0, 0, kTileSide - 1, kTileSide - 1});
+        const bool wholeBlocks = (clip_.left | clip_.top | (clip_.right + 1) | (clip_.bottom + 1)) % kBlockSide == 0;
+        plain_ = wholeBlocks && !pipeline.testsStencil && !pipeline.occlusion;
+        testsDepth_ = pipeline.testsLate ? pipeline.rejectsEarly : pipeline.testsDepth;
+        writesDepth_ = pipeline.writesDepth && !pipeline.testsLate;
+        if (pipeline.writesDepth && !pipeline.passesNearer) coarse_.Forget();
         if (pipeline.testsDepth) depth_ = tile_.targets->depth->Depth(tile_.index);
         if (pipeline.testsStencil) stencil_ = tile_.targets->depth->Stencil(tile_.index);
     }
@@ -152,80 +129,110 @@ private:
         passed_ = 0;
     }
 
-    /// A plain primitive has one sample, and tests and writes depth and nothing else.
-    template <bool kPlain>
-    HWY_INLINE void Rasterize(int primitive, int lane) {
-        const Bounds box =
-            Bounds{shapes_.left[lane], shapes_.top[lane], shapes_.right[lane], shapes_.bottom[lane]}.Cut(clip_);
-        if (box.IsEmpty()) return;
-        const Pipeline& pipeline = *pipeline_;
-        Planes& planes = tile_.planes[primitive / kSetupGroup];
-        if (!kPlain && pipeline.biased) ApplyDepthBias(pipeline.state->rasterizer, tile_.DepthScale(), lane, planes);
-        if constexpr (kSamples > 1) PlaceSamples(planes, lane);
+    /// What the loops over a plain primitive's blocks keep in registers. It has one sample, no stencil test or query,
+    /// and only its edges bound it within a block.
+    struct PlainTest {
+        DepthTest depthTest;
+        float* stored;
+        bool testsDepth, writesDepth;
+        std::uint32_t shaded;
+        Patch<kSamples>* patch;
 
-        const DepthTest depthTest(pipeline.depthComparison, tile_.DepthScale());
-        const std::uint64_t columns = BitsBetween(box.left, box.right), rows = BitsBetween(box.top, box.bottom);
+        HWY_INLINE void Add(PatchPlace place, const BlockInts& outside, const BlockFloats& depth) {
+            const std::uint32_t passed =
+                testsDepth ? depthTest.Apply(depth, outside, stored + place.block * kBlockPixels, writesDepth)
+                           : Inside(outside);
+            *patch = {place, {std::uint16_t(passed)}};
+            patch += (passed & shaded) != 0;
+        }
+    };
+
+    HWY_INLINE PlainTest BeginPatches() {
+        if (patchCount_ > patchLimit_) Shade();
+        return {{pipeline_->depthComparison, tile_.DepthScale()},
+                depth_,
+                testsDepth_,
+                writesDepth_,
+                pipeline_->needsShading ? 0xFFFFU : 0,
+                &patches_[patchCount_]};
+    }
+
+    /// The blocks of small primitives are listed and then drawn in one flat loop, since a loop for each primitive would
+    /// cost more in missed branches than in work.
+    HWY_INLINE void ListSmall(int primitive, const Bounds& blocks) {
+        const PatchPlace first{std::uint16_t(primitive), std::uint8_t(blocks.top * kBlocksAcross + blocks.left),
+                               pipeline_->hides};
+        const auto& steps = kBlockSteps[blocks.right - blocks.left];
+        HWY_UNROLL(4)
+        for (std::size_t i = 0; i < steps.size(); i += kLanes)
+            hn::StoreU(hn::Load(kInts, &steps[i]) + hn::Set(kInts, std::bit_cast<std::int32_t>(first)), kInts,
+                       &small_[smallCount_ + i]);
+        smallCount_ += (blocks.right - blocks.left + 1) * (blocks.bottom - blocks.top + 1);
+    }
+
+    HWY_INLINE void DrawSmall() {
+        if constexpr (kSamples == 1)
+            if (smallCount_ > 0) DrawListed();
+    }
+
+    HWY_NOINLINE void DrawListed() {
+        PlainTest test = BeginPatches();
+        const Planes& planes = tile_.planes[drawn_ / kSetupGroup];
+        for (const std::int32_t listed : std::span(small_.data(), std::exchange(smallCount_, 0))) {
+            PatchPlace place;
+            std::memcpy(&place, &listed, sizeof place);
+            const LoneBlock block(shapes_, planes, listed % unsigned{kSetupGroup}, place.block);
+            test.Add(place, block.outside, block.depth);
+        }
+        patchCount_ = int(test.patch - patches_.data());
+    }
+
+    template <bool kPlain>
+    HWY_NOINLINE void Walk(int primitive, const Bounds& pixels, const Bounds& blocks) {
+        PlainTest test = BeginPatches();
+        const int lane = primitive % kSetupGroup;
+        const Planes& planes = tile_.planes[primitive / kSetupGroup];
+        if constexpr (kSamples > 1) PlaceSamples(planes, lane);
+        std::array<std::uint32_t, kBlocksAcross> touched;
+        if (kPlain || blocks.right - blocks.left >= 2) {
+            const bool rejects = kPlain && testsDepth_ && pipeline_->passesNearer;
+            coarse_.FindTouched(shapes_, planes, lane, blocks, SampleReach(kSamples), tile_.DepthScale(), rejects,
+                                writesDepth_, touched.data());
+        } else {
+            touched.fill(std::uint32_t(BitsBetween(blocks.left, blocks.right)));
+        }
+
+        const std::uint64_t columns = BitsBetween(pixels.left, pixels.right),
+                            rows = BitsBetween(pixels.top, pixels.bottom);
         const EdgeValues a = EdgeValues::From([&](int k) HWY_ATTR { return hn::Set(kInts, shapes_.a[k][lane]); });
         const EdgeValues b = EdgeValues::From([&](int k) HWY_ATTR { return hn::Set(kInts, shapes_.b[k][lane]); });
         const EdgeValues across = EdgeValues::From([&](int k) HWY_ATTR { return hn::ShiftLeft<2>(a.edges[k]); });
         const EdgeValues down =
             EdgeValues::From([&](int k) HWY_ATTR { return hn::ShiftLeft<hwy::FloorLog2(kRowsPerVector)>(b.edges[k]); });
-        Patch<kSamples>* patch = &patches_[patchCount_];
-        const bool hides = pipeline.hides;
-        const std::uint32_t shaded = pipeline.needsShading ? ~0U : 0;
-        float* const storedDepth = depth_;
-
-        const auto drawRow = [&](int row, int firstColumn, int lastColumn) HWY_ATTR {
-            const Ints x = hn::Load(kInts, kColumnOf) + hn::Set(kInts, firstColumn * kBlockSide);
-            const Ints y = hn::Load(kInts, kRowOf) + hn::Set(kInts, row * kBlockSide);
+        const bool hides = pipeline_->hides;
+        for (int row = blocks.top; row <= blocks.bottom; ++row) {
+            if (!touched[row]) continue;
+            const int first = std::countr_zero(touched[row]), last = 31 - std::countl_zero(touched[row]);
+            const Ints x = hn::Load(kInts, kColumnOf.data()) + hn::Set(kInts, first * kBlockSide);
+            const Ints y = hn::Load(kInts, kRowOf.data()) + hn::Set(kInts, row * kBlockSide);
             EdgeValues values = EdgeValues::From(
                 [&](int k) HWY_ATTR { return a.edges[k] * x + b.edges[k] * y + hn::Set(kInts, shapes_.c[k][lane]); });
-            Floats fromOriginX = hn::ConvertTo(kFloats, x) - hn::Set(kFloats, planes.originX[lane]);
-            const Floats fromOriginY = hn::ConvertTo(kFloats, y) - hn::Set(kFloats, planes.originY[lane]);
-            const Floats depthX = hn::Set(kFloats, planes.depthX[lane]);
-            BlockFloats rowDepth;
-            HWY_UNROLL(4)
-            for (int part = 0; part < kBlockVectors; ++part)
-                rowDepth.parts[part] = hn::Set(kFloats, planes.depth[lane]) +
-                                       hn::Set(kFloats, planes.depthY[lane]) *
-                                           (fromOriginY + hn::Set(kFloats, float(part * kRowsPerVector)));
+            RowDepth depth(planes, lane, x, y);
             const std::uint32_t inRows = kPixelsOfRows[rows >> row * kBlockSide & 15];
-
-            for (int column = firstColumn; column <= lastColumn; ++column) {
-                const std::uint32_t inBox = inRows & std::uint32_t(columns >> column * kBlockSide & 15) * 0x1111;
-                const int block = row * kBlocksAcross + column;
-                BlockFloats depth;
-                HWY_UNROLL(4)
-                for (int part = 0; part < kBlockVectors; ++part)
-                    depth.parts[part] = rowDepth.parts[part] + depthX * fromOriginX;
-                *patch = {std::uint16_t(primitive), std::uint8_t(block), hides, {}};
-                std::uint32_t passed = 0;
+            for (int column = first; column <= last; ++column, values = values + across) {
+                const PatchPlace place{std::uint16_t(primitive), std::uint8_t(row * kBlocksAcross + column), hides};
                 if constexpr (kPlain) {
-                    passed =
-                        depthTest.Apply(depth, values.Covered(down) & inBox, storedDepth + block * kBlockPixels, true);
-                    patch->masks[0] = std::uint16_t(passed);
+                    test.Add(place, values.Outside(down), depth.Take());
                 } else {
-                    passed = TestPatch(*patch, values, down, inBox, depth, depthTest);
+                    const std::uint32_t inBounds = inRows & std::uint32_t(columns >> column * kBlockSide & 15) * 0x1111;
+                    *test.patch = {place, {}};
+                    const std::uint32_t passed =
+                        TestPatch(*test.patch, values, down, inBounds, depth.Take(), test.depthTest);
+                    test.patch += (passed & test.shaded) != 0;
                 }
-                patch += (passed & shaded) != 0;
-                values = values + across;
-                fromOriginX = fromOriginX + hn::Set(kFloats, kBlockSide);
             }
-        };
-
-        const Bounds blocks{box.left >> 2, box.top >> 2, box.right >> 2, box.bottom >> 2};
-        const bool wide = blocks.right - blocks.left >= 3;
-        if (wide) FindTouched(blocks, lane);
-        for (int row = blocks.top; row <= blocks.bottom; ++row)
-            drawRow(row, wide ? std::countr_zero(touched_[row]) : blocks.left,
-                    wide ? 31 - std::countl_zero(touched_[row]) : blocks.right);
-        patchCount_ = int(patch - patches_.data());
-    }
-
-    HWY_NOINLINE void FindTouched(const Bounds& blocks, int lane) {
-        const BlockRowTest test(shapes_, lane, kSamples > 1);
-        const auto columns = std::uint32_t(BitsBetween(blocks.left, blocks.right));
-        for (int row = blocks.top; row <= blocks.bottom; ++row) touched_[row] = test.Touched(row) & columns;
+        }
+        patchCount_ = int(test.patch - patches_.data());
     }
 
     void PlaceSamples(const Planes& planes, int lane) {
@@ -241,7 +248,7 @@ private:
 
     /// Fills in the patch's masks, and returns its pixels.
     HWY_INLINE std::uint32_t TestPatch(Patch<kSamples>& patch, const EdgeValues& values, const EdgeValues& down,
-                                       std::uint32_t inBox, const BlockFloats& centreDepth,
+                                       std::uint32_t inBounds, const BlockFloats& centreDepth,
                                        const DepthTest& depthTest) {
         const Pipeline& pipeline = *pipeline_;
         std::uint32_t pixels = 0;
@@ -254,7 +261,7 @@ private:
                     values + EdgeValues::From([&](int k) HWY_ATTR { return hn::Set(kInts, sampleEdges_[sample][k]); });
                 for (Floats& part : depth.parts) part = part + hn::Set(kFloats, sampleDepths_[sample]);
             }
-            std::uint32_t mask = atSample.Covered(down) & inBox;
+            std::uint32_t mask = Inside(atSample.Outside(down)) & inBounds;
             const int stored = sample * kTilePixels + patch.block * kBlockPixels;
             if (pipeline.testsLate) {
                 if (pipeline.rejectsEarly) mask = depthTest.Apply(depth, mask, depth_ + stored, false);
@@ -273,7 +280,7 @@ private:
     }
 
     /// Walks back through the patches, cutting from each what later ones hide, then shades what is left.
-    void Shade() {
+    HWY_NOINLINE void Shade() {
         if (patchCount_ == 0) return;
         std::array<std::array<std::uint16_t, kSamples>, kTileBlocks> hidden{};
         Patch<kSamples>*const end = &patches_[patchCount_], *kept = end;
@@ -299,13 +306,16 @@ private:
     /// Of the tile's primitives: how many there are, and how many of them have been rasterised.
     int queued_ = 0, drawn_ = 0;
     Shapes shapes_{};
-    /// For each row of blocks, the columns that the current primitive can touch.
-    std::array<std::uint32_t, kBlocksAcross> touched_{};
+    CoarseDepth coarse_;
+    /// The bits of PatchPlaces.
+    std::array<std::int32_t, kTileBlocks> small_;
+    std::size_t smallCount_ = 0;
     std::array<std::array<std::int32_t, 3>, kSamples> sampleEdges_{};
     std::array<float, kSamples> sampleDepths_{};
 
     const Pipeline* pipeline_ = nullptr;
-    bool plain_ = false;
+    /// The last two are what happens before shading.
+    bool plain_ = false, testsDepth_ = false, writesDepth_ = false;
     Bounds clip_{};
     float* depth_ = nullptr;
     std::uint8_t* stencil_ = nullptr;

@@ -34,12 +34,16 @@ struct TilePrimitive {
     const FragmentShading* shading;
 };
 
-/// The part of a primitive that lies in one block. Bit `4 * y + x` of a mask is that pixel.
-template <int kSamples>
-struct Patch {
+struct PatchPlace {
     std::uint16_t primitive;
     std::uint8_t block;
+    /// Its pipeline's.
     bool hides;
+};
+
+/// The part of a primitive that lies in one block. Bit `4 * y + x` of a mask is that pixel.
+template <int kSamples>
+struct Patch : PatchPlace {
     std::array<std::uint16_t, kSamples> masks;
 
     std::uint32_t Pixels() const {

@@ -122,7 +122,7 @@ TEST(SameBytes, OnEveryInstructionSetAndMachine) {
         setenv("TESSERA_SIMD", std::string(simd::NameOf(level)).c_str(), 1);
         std::uint64_t sum = 0;
         for (std::uint32_t seed = 0; seed < kSeeds; ++seed) sum += RandomFrame(seed, 1, false).Hash();
-        EXPECT_EQ(sum, 0U) << simd::NameOf(level);
+        EXPECT_EQ(sum, 16412909034960549522U) << simd::NameOf(level);
     }
     unsetenv("TESSERA_SIMD");
 }
