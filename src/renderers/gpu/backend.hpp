@@ -47,6 +47,8 @@ struct Buffer : Resource {
 
 struct Program : Resource {
     frame::ProgramDesc desc{};
+    /// The back end sets its uniforms from the CPU, so it needs no buffers of them.
+    bool plainUniforms = false;
 
     const shader::Reflection& Reflection() const { return desc.program->reflection; }
 };
@@ -101,6 +103,8 @@ struct Stream {
 struct Bindings {
     Program* program = nullptr;
     frame::Range uniforms{}, textures{}, storage{};
+    /// All the blocks, as the reflection lays them out.
+    const std::byte* uniformBytes = nullptr;
 };
 
 inline constexpr int kNoQuery = -1;

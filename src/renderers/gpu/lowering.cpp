@@ -65,16 +65,10 @@ std::span<const std::byte> Lowering::OnCpu(const frame::BufferRange& range, std:
 
 // ---- Shading
 
-Range Lowering::LowerUniforms(const shader::Reflection& reflection, Range bytes) {
+Range Lowering::LowerUniforms(const shader::Reflection& reflection, const std::byte* bytes) {
     const Range lowered{std::uint32_t(work_.uniforms.size()), std::uint32_t(reflection.blocks.size())};
-    for (const shader::UniformBlock& block : reflection.blocks) {
-        // OpenGL counts a block's size in whole vectors.
-        const Slice slice = transients_.Allocate((block.bytes + 15) & ~15U, traits_.uniformAlignment);
-        const std::uint32_t given = std::min(block.bytes, bytes.count - std::min(bytes.count, block.offset));
-        std::copy_n(frame_->data.data() + bytes.first + block.offset, given, TransientPool::MemoryOf(slice));
-        std::fill_n(TransientPool::MemoryOf(slice) + given, slice.bytes - given, std::byte{});
-        work_.uniforms.push_back(slice);
-    }
+    for (const shader::UniformBlock& block : reflection.blocks)
+        work_.uniforms.push_back(transients_.Copy({bytes + block.offset, block.bytes}, traits_.uniformAlignment));
     return lowered;
 }
 
@@ -99,8 +93,11 @@ Bindings Lowering::LowerShading(const frame::Shading& shading) {
     bindings.program = &objects_[shading.program];
     const shader::Reflection& reflection = bindings.program->Reflection();
 
-    if (!sameProgram || shading.uniforms != lastShading_.uniforms)
-        bindings.uniforms = LowerUniforms(reflection, shading.uniforms);
+    if (!sameProgram || shading.uniforms != lastShading_.uniforms) {
+        bindings.uniformBytes = shading.uniforms.In(frame_->data).data();
+        bindings.uniforms =
+            bindings.program->plainUniforms ? Range{} : LowerUniforms(reflection, bindings.uniformBytes);
+    }
     if (!sameProgram ||
         !std::ranges::equal(shading.textures.In(frame_->textures), lastShading_.textures.In(frame_->textures))) {
         bindings.textures = {std::uint32_t(work_.textures.size()), shading.textures.count};

@@ -29,7 +29,7 @@ private:
     const WorkList& End();
 
     Bindings LowerShading(const frame::Shading& shading);
-    frame::Range LowerUniforms(const shader::Reflection& reflection, frame::Range bytes);
+    frame::Range LowerUniforms(const shader::Reflection& reflection, const std::byte* bytes);
     TextureUse LowerTexture(const frame::TextureBinding& binding, shader::SamplerShape shape);
 
     template <class TextureOf>

@@ -37,7 +37,7 @@ namespace tessera::opengl {
     X(ReadPixels) X(RenderbufferStorageMultisample) X(SamplerParameterf) X(SamplerParameterfv) X(SamplerParameteri) \
     X(Scissor) X(ShaderSource) X(StencilFuncSeparate) X(StencilMask) X(StencilOpSeparate) X(TexParameteri) \
     X(TexSubImage2D) X(TexSubImage3D) X(Uniform1i) X(Uniform2f) X(UniformBlockBinding) X(UnmapBuffer) X(UseProgram) \
-    X(VertexAttribDivisor) X(VertexAttribPointer) X(Viewport)
+    X(Uniform4fv) X(VertexAttribDivisor) X(VertexAttribPointer) X(Viewport)
 // clang-format on
 
 /// Where an ability comes from: the first versions that have it, as 10 * major + minor, or any of the extensions.

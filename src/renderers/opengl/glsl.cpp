@@ -1,5 +1,6 @@
 #include "renderers/opengl/glsl.hpp"
 
+#include <charconv>
 #include <spirv_cross/spirv_glsl.hpp>
 
 #include "base/fail.hpp"
@@ -81,8 +82,10 @@ private:
             compiler_.set_name(named, result.name);
             return result;
         };
-        for (const Resource& block : resources_.uniform_buffers)
+        for (const Resource& block : resources_.uniform_buffers) {
             result_.blocks.push_back(rename(block, "Block", block.base_type_id));
+            if (dialect_.plainUniforms) compiler_.flatten_buffer_block(block.id);
+        }
         for (const Resource& sampler : resources_.sampled_images)
             result_.samplers.push_back(rename(sampler, "Sampler", sampler.id));
         for (const Resource& buffer : resources_.storage_buffers) rename(buffer, "Buffer", buffer.base_type_id);
@@ -114,6 +117,24 @@ void main()
 };
 
 }  // namespace
+
+std::vector<std::uint32_t> ElementsRead(const GlslStage& stage, std::string_view array, std::uint32_t size) {
+    const std::string& source = stage.source;
+    const std::string access = fmt::format("{}[", array);
+    std::vector<bool> read(size + 1);
+    // Its declaration looks like a read of the element after the last.
+    for (std::size_t at = 0; (at = source.find(access, at)) != std::string::npos;) {
+        at += access.size();
+        std::uint32_t element = 0;
+        const char* end = std::from_chars(&source[at], source.data() + source.size(), element).ptr;
+        if (*end == ']') read[std::min(element, size)] = true;
+        else read.assign(size + 1, true);
+    }
+    std::vector<std::uint32_t> elements;
+    for (std::uint32_t element = 0; element < size; ++element)
+        if (read[element]) elements.push_back(element);
+    return elements;
+}
 
 std::vector<GlslStage> TranslateToGlsl(const frame::ProgramDesc& desc, const GlslDialect& dialect) {
     const shader::Program& program = *desc.program;

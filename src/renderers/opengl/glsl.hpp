@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "frame/renderer.hpp"
@@ -15,6 +16,8 @@ struct GlslDialect {
     int version = 330;
     /// The context clips depth to 0..w, not -w..w.
     bool depthFromZero = false;
+    /// Each uniform block, which must hold only floats, becomes a plain array of `vec4`.
+    bool plainUniforms = false;
 };
 
 /// The vertex shader turns the picture upside down, and adds this `vec2` uniform to x / w and y / w.
@@ -31,6 +34,9 @@ struct GlslStage {
     std::string source;
     std::vector<Binding> blocks, samplers;
 };
+
+/// Which of a plain uniform array's elements the source reads, in order: all of them if it computes an index.
+std::vector<std::uint32_t> ElementsRead(const GlslStage& stage, std::string_view array, std::uint32_t size);
 
 /// Throws NotSupportedError if the dialect cannot express it.
 std::vector<GlslStage> TranslateToGlsl(const frame::ProgramDesc& desc, const GlslDialect& dialect);

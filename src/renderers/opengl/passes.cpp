@@ -217,7 +217,10 @@ void Passes::SetRasterizer(const RasterizerState& state, float depthBiasUnits) c
 
 void Passes::Bind(const gpu::Bindings& bindings, const gpu::WorkList& work) {
     const gpu::Bindings last = std::exchange(bound_.bindings, bindings);
-    if (bindings.program != last.program) gl_.UseProgram(static_cast<Program*>(bindings.program)->Name());
+    auto& program = static_cast<Program&>(*bindings.program);
+    if (&program != last.program) gl_.UseProgram(program.Name());
+    if (&program != last.program || bindings.uniformBytes != last.uniformBytes)
+        program.SetUniforms(bindings.uniformBytes);
     if (bindings.uniforms != last.uniforms) {
         for (GLuint index = 0; const gpu::Slice& block : bindings.uniforms.In(work.uniforms))
             gl_.BindBufferRange(GL_UNIFORM_BUFFER, index++, NameOf(block.buffer), block.offset, block.bytes);

@@ -1,9 +1,9 @@
 #include "renderers/opengl/programs.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "base/fail.hpp"
-#include "renderers/opengl/glsl.hpp"
 
 namespace tessera::opengl {
 namespace {
@@ -21,9 +21,7 @@ void Require(GLuint object, GLenum status, PFNGLGETSHADERIVPROC get, PFNGLGETSHA
 
 Program::Program(const Driver& gl, const frame::ProgramDesc& source) : name_{gl, gl.CreateProgram()} {
     desc = source;
-    constexpr int kNewestGlsl = 450;
-    const std::vector<GlslStage> stages =
-        TranslateToGlsl(source, {gl.es, std::min(10 * gl.version, kNewestGlsl), gl.ClipControl != nullptr});
+    const std::vector<GlslStage> stages = Translate();
     for (const GlslStage& stage : stages) {
         constexpr std::array kTypes{GL_VERTEX_SHADER, GL_FRAGMENT_SHADER, GL_COMPUTE_SHADER};
         const GLuint shader = gl.CreateShader(kTypes[std::size_t(stage.stage)]);
@@ -41,12 +39,55 @@ Program::Program(const Driver& gl, const frame::ProgramDesc& source) : name_{gl,
     gl.UseProgram(Name());
     offsetLocation_ = gl.GetUniformLocation(Name(), kOffsetUniform);
     for (const GlslStage& stage : stages) {
-        for (const GlslStage::Binding& block : stage.blocks) {
-            const GLuint index = gl.GetUniformBlockIndex(Name(), block.name.c_str());
-            if (index != GL_INVALID_INDEX) gl.UniformBlockBinding(Name(), index, block.index);
-        }
+        for (const GlslStage::Binding& block : stage.blocks) FindBlock(stage, block);
         for (const GlslStage::Binding& sampler : stage.samplers)
             gl.Uniform1i(gl.GetUniformLocation(Name(), sampler.name.c_str()), GLint(sampler.index));
+    }
+}
+
+/// With a buffer, a new world matrix makes the driver reload every stage. A plain array concerns only its own.
+std::vector<GlslStage> Program::Translate() {
+    constexpr int kNewestGlsl = 450;
+    // Well inside the 224 vectors that the least of drivers allows a stage.
+    constexpr std::uint32_t kMaxPlainBytes = 2048;
+    const Driver& gl = name_.gl;
+    GlslDialect dialect{gl.es, std::min(10 * gl.version, kNewestGlsl), gl.ClipControl != nullptr};
+    const auto isFloat = [](const shader::Uniform& uniform) { return uniform.type == shader::ScalarType::Float; };
+    plainUniforms = Reflection().uniformBytes <= kMaxPlainBytes && std::ranges::all_of(Reflection().uniforms, isFloat);
+    for (;; plainUniforms = false) {
+        dialect.plainUniforms = plainUniforms;
+        try {
+            return TranslateToGlsl(desc, dialect);
+        } catch (const NotSupportedError&) {
+            // Not every use of a block can be written as one of an array.
+            if (!plainUniforms) throw;
+        }
+    }
+}
+
+void Program::FindBlock(const GlslStage& stage, const GlslStage::Binding& block) {
+    const Driver& gl = name_.gl;
+    if (!plainUniforms) {
+        const GLuint index = gl.GetUniformBlockIndex(Name(), block.name.c_str());
+        if (index != GL_INVALID_INDEX) gl.UniformBlockBinding(Name(), index, block.index);
+    } else if (const GLint location = gl.GetUniformLocation(Name(), block.name.c_str()); location != -1) {
+        const shader::UniformBlock& layout = Reflection().blocks[block.index];
+        const std::uint32_t size = layout.bytes / sizeof(Vector4);
+        plainBlocks_.push_back(
+            {location, layout.offset, ElementsRead(stage, block.name, size), std::vector(size, Vector4(0))});
+    }
+}
+
+void Program::SetUniforms(const std::byte* bytes) {
+    for (PlainBlock& block : plainBlocks_) {
+        const std::byte* given = bytes + block.offset;
+        const auto same = [&](std::uint32_t element) {
+            return std::memcmp(given + element * sizeof(Vector4), &block.values[element], sizeof(Vector4)) == 0;
+        };
+        if (std::ranges::all_of(block.elementsRead, same)) continue;
+        const std::uint32_t count = block.elementsRead.back() + 1;
+        std::memcpy(static_cast<void*>(block.values.data()), given, count * sizeof(Vector4));
+        name_.gl.Uniform4fv(block.location, GLsizei(count), &block.values.front().x);
     }
 }
 

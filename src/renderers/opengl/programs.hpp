@@ -3,6 +3,7 @@
 
 #include "renderers/gpu/backend.hpp"
 #include "renderers/opengl/driver.hpp"
+#include "renderers/opengl/glsl.hpp"
 
 namespace tessera::opengl {
 
@@ -15,6 +16,8 @@ public:
     GLuint Name() const { return name_.value; }
     /// In clip space, with y down. The program must be in use.
     void SetOffset(Vector2 offset);
+    /// Does nothing unless its uniforms are plain. The program must be in use.
+    void SetUniforms(const std::byte* bytes);
 
 private:
     struct Owner {
@@ -26,7 +29,20 @@ private:
         }
     };
 
+    /// One stage's copy of a uniform block.
+    struct PlainBlock {
+        GLint location;
+        std::uint32_t offset;
+        std::vector<std::uint32_t> elementsRead;
+        /// What the driver has.
+        std::vector<Vector4> values;
+    };
+
+    std::vector<GlslStage> Translate();
+    void FindBlock(const GlslStage& stage, const GlslStage::Binding& block);
+
     Owner name_;
+    std::vector<PlainBlock> plainBlocks_;
     GLint offsetLocation_ = -1;
     Vector2 offset_{0};
 };

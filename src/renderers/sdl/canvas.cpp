@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/fail.hpp"
+#include "platform/system.hpp"
 #include "platform/window.hpp"
 #include "renderers/gpu/profile.hpp"
 
@@ -82,14 +83,11 @@ Canvas::~Canvas() {
 }
 
 void Canvas::OpenHiddenWindow() {
-    // SDL would turn an interrupt into an event that nothing reads.
-    TESSERA_SDL(SetHintWithPriority)(SDL_HINT_NO_SIGNAL_HANDLERS, "1", SDL_HINT_DEFAULT);
-    startedVideo_ = TESSERA_SDL(InitSubSystem)(SDL_INIT_VIDEO);
-    if (!startedVideo_ && TESSERA_SDL(SetHintWithPriority)(SDL_HINT_VIDEO_DRIVER, "offscreen", SDL_HINT_DEFAULT)) {
-        startedVideo_ = TESSERA_SDL(InitSubSystem)(SDL_INIT_VIDEO);
-        TESSERA_SDL(ResetHint)(SDL_HINT_VIDEO_DRIVER);
-    }
-    CheckSdl(startedVideo_, "starting SDL's video");
+    // A display's driver comes first, since SDL has only one and the program may go on to open a real window.
+    const bool hasDisplay =
+        !platform::EnvironmentVariable("DISPLAY").empty() || !platform::EnvironmentVariable("WAYLAND_DISPLAY").empty();
+    const platform::ScopedSdlHint drivers(SDL_HINT_VIDEO_DRIVER, hasDisplay ? "x11,wayland,offscreen" : "offscreen");
+    video_.emplace();
     window_ = TESSERA_SDL(CreateWindow)("Tessera", 1, 1, SDL_WINDOW_HIDDEN);
     CheckSdl(ownsWindow_ = window_ != nullptr, "making a hidden window");
 }
@@ -104,7 +102,7 @@ void Canvas::CreateRenderer() {
 void Canvas::Close() noexcept {
     if (renderer_) TESSERA_SDL(DestroyRenderer)(renderer_);
     if (ownsWindow_) TESSERA_SDL(DestroyWindow)(window_);
-    if (startedVideo_) TESSERA_SDL(QuitSubSystem)(SDL_INIT_VIDEO);
+    video_.reset();
 }
 
 frame::RendererInfo Canvas::Describe() const {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "frame/renderer.hpp"
-#include "platform/sdl.hpp"
+#include "platform/sdl_video.hpp"
 #include "renderers/gpu/context_claim.hpp"
 
 namespace tessera::sdl {
@@ -24,7 +24,8 @@ private:
     void Close() noexcept;
 
     gpu::ContextClaim claim_;
-    bool startedVideo_ = false, ownsWindow_ = false;
+    std::optional<platform::SdlVideo> video_;
+    bool ownsWindow_ = false;
     SDL_Window* window_ = nullptr;
     SDL_Renderer* renderer_ = nullptr;
 };
