@@ -1,5 +1,10 @@
 # What `cmake --install` and CPack deliver. Everything in it finds the rest by relative paths.
 
+if(TESSERA_BUILD_SHARED AND CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
+  target_link_options(tessera PRIVATE LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
+  set_property(TARGET tessera APPEND PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/exports.map)
+endif()
+
 option(TESSERA_INSTALL "Add Tessera's install rules" ${PROJECT_IS_TOP_LEVEL})
 if(NOT TESSERA_INSTALL)
   return()

@@ -2,6 +2,7 @@
 
 #include "content/helpers.hpp"
 #include "content/json.hpp"
+#include "renderers/software/pixels/formats.hpp"
 
 namespace tessera::test {
 namespace {
@@ -165,9 +166,16 @@ TEST(Dds, LoadsMipsCubesAndPlainPixels) {
     const TextureCube built =
         TextureCube::FromFile(device, TestDataFolder() / "xna-content/xnb/texture/SampleCube64DXT1Mips.xnb");
     EXPECT_EQ(cube.LevelCount(), 7);
-    // The content pipeline compressed the smaller levels again.
-    for (int face = 0; face < 6; ++face)
-        EXPECT_EQ(cube.GetData<std::uint8_t>(CubeMapFace(face)), built.GetData<std::uint8_t>(CubeMapFace(face)));
+    const auto picture = [](const TextureCube& from, int face) {
+        return Image(64, 64,
+                     software::DecodeToColors(from.Format(), from.GetData<std::byte>(CubeMapFace(face)), 64, 64));
+    };
+    for (int face = 0; face < 6; ++face) {
+        // The content pipeline compressed it a second time.
+        const ImageComparison result =
+            CompareImages(picture(cube, face), picture(built, face), {.channel = 64, .pixels = 200});
+        EXPECT_TRUE(result.passed) << face << ": " << result.message;
+    }
     EXPECT_THAT([&] { Texture2D::FromFile(device, folder / "SampleCube64DXT1Mips.dds"); }, FailsWith("cube map"));
 }
 

@@ -123,7 +123,11 @@ public:
         // Direct3D 10 drew these, with its pixel centres.
         if (testCase["pixelCentre"].Float(0) == 0.5f)
             shift_ = CreateTranslation({-1.0f / float(size.x), 1.0f / float(size.y), 0});
-        targets_.emplace("main", RenderTarget2D(device_, {size.x, size.y, device_.DescribeTarget().depth}));
+        // A 2D renderer can draw only the cases that set no depth state.
+        const bool usesDepth =
+            std::ranges::any_of(testCase["ops"].Items(), [](const Json& op) { return bool(op["depthStencil"]); });
+        const DepthFormat depth = usesDepth ? options.depth : device_.DescribeTarget().depth;
+        targets_.emplace("main", RenderTarget2D(device_, {size.x, size.y, depth}));
         for (const std::string& name : testCase["targets"].Keys()) {
             const glm::ivec2 extra = testCase["targets"][name].As(Vector2(0));
             targets_.emplace(
