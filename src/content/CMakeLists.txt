@@ -1,5 +1,5 @@
 # Loops over every pixel or vertex of a file.
-tessera_module(codecs HOT SOURCES images/codecs.cpp models/geometry.cpp)
+tessera_module(codecs HOT SOURCES images/bmp.cpp images/codecs.cpp images/golden.cpp images/image_files.cpp models/geometry.cpp)
 tessera_module(
   content
   SOURCES content_manager.cpp
@@ -9,10 +9,7 @@ tessera_module(
           gltf/materials.cpp
           gltf/meshes.cpp
           gltf/scene.cpp
-          images/bmp.cpp
           images/dds.cpp
-          images/golden.cpp
-          images/image_files.cpp
           images/texture_data.cpp
           images/textures.cpp
           json.cpp

@@ -18,6 +18,8 @@ auto WithContext(std::string_view context, Load&& load) {
         return load();
     } catch (const LoadError& error) {
         Fail<LoadError>("{}: {}", context, error.what());
+    } catch (const NotSupportedError& error) {
+        Fail<NotSupportedError>("{}: {}", context, error.what());
     } catch (const ArgumentError& error) {
         Fail<LoadError>("{}: {}", context, error.what());
     }
@@ -27,6 +29,7 @@ auto WithContext(std::string_view context, Load&& load) {
 template <class Decode>
 auto LoadFile(const std::filesystem::path& path, Decode&& decode) {
     const std::vector<std::byte> bytes = ReadFile(path);
+    if (bytes.empty()) Fail<LoadError>("cannot load {:?}: it is empty", PathToText(path));
     return WithContext(fmt::format("cannot load {:?}", PathToText(path)), [&] { return decode(Bytes(bytes)); });
 }
 

@@ -61,6 +61,14 @@ TEST(Images, DecodesBaselineArithmeticAndProgressiveJpeg) {
     EXPECT_GT(normals.At(normals.Width() - 1, normals.Height() - 1).b, 180);
 }
 
+TEST(Images, TgaHeedsItsDescriptor) {
+    const auto tga = [](char descriptor) {
+        return Image::FromMemory(Pack(U16{0}, U16{2}, 0, 0, U16{2}, U16{1}, char{32}, descriptor, 0xFF, 0xFF00));
+    };
+    EXPECT_THAT(tga(0x10).Pixels(), testing::ElementsAre(Color::Lime, Color::Blue));
+    EXPECT_EQ(tga(0x08).At(0, 0), (Color{0, 0, 255, 0}));
+}
+
 TEST(Images, SavedPngsComeBackExactly) {
     std::mt19937 random(1);
     for (int round = 0; round < 20; ++round) {

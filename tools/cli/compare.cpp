@@ -130,7 +130,7 @@ void SetUp(CLI::App& app) {
     app.add_option("--max-pixels", options.tolerance.pixels, "How many pixels may be off by more [0]")
         ->check(CLI::NonNegativeNumber.description(""));
     app.add_option("--report", options.report, "Write one HTML page that shows the differences")->type_name("FILE");
-    app.footer("Exits with 0 if all match; 1 if a picture differs, is missing or is damaged; 2 on other trouble.");
+    app.footer("Exits with 0 if all match; 1 if a picture differs, is missing or is damaged; 2 on other trouble.\n");
     app.callback([] {
         int code = kTrouble;
         try {

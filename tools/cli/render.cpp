@@ -142,14 +142,15 @@ void SetUp(CLI::App& app) {
         ->type_name("A:B");
     app.add_option("--fps", options.framesPerSecond, "Frames for each second of the animation [30]")
         ->check(CLI::Range(0.001, 1e6).description(""));
-    app.add_option("--quality", options.save.jpegQuality, "Of a JPEG [90]")->check(CLI::Range(1, 100));
+    app.add_option("--quality", options.save.jpegQuality, "Of a JPEG, from 1 to 100 [90]")
+        ->check(CLI::Range(1, 100).description(""));
     app.add_option("--threads", options.stage.device.threads, "Of the software renderer [one for each core]")
         ->check(CLI::Range(1, 256).description(""));
     app.footer(
         "Examples:\n"
         "  tessera render duck.glb -o duck.png --size 1280x720\n"
         "  tessera render models/*.glb -o thumbnails/ --background transparent\n"
-        "  tessera render fox.glb -o 'run/{frame}.png' --animation Run --turntable 120 --frames 0:60");
+        "  tessera render fox.glb -o 'run/{frame}.png' --animation Run --turntable 120 --frames 0:60\n");
     app.callback([] { Render(options); });
 }
 

@@ -100,7 +100,11 @@ Stage::Stage(GraphicsDevice& device, const std::filesystem::path& path, const St
     try {
         camera_ = Choose(options.camera, model_.Cameras(), model_, &Model::FindCamera);
         animation_ = Choose(options.animation, model_.Animations(), model_, &Model::FindAnimation);
-        if (model_.Bounds().IsEmpty()) throw ArgumentError("it has nothing to draw");
+        const BoundingBox box = model_.Bounds();
+        if (box.IsEmpty()) throw ArgumentError("it has nothing to draw");
+        if (!std::isfinite(glm::distance(box.min, box.max))) throw ArgumentError("it is too large to frame");
+        // Throws for an impossible lens, while the file can be named.
+        if (camera_) model_.Cameras()[*camera_].Projection(1);
     } catch (const ArgumentError& error) {
         Fail<ArgumentError>("{:?}: {}", PathToText(path), error.what());
     }

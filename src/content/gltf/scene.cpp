@@ -109,11 +109,14 @@ private:
     }
 
     void AddCamera(int node) {
-        const Json json = document_["cameras"].At(nodes_[node]["camera"]), lens = json[json["type"].String()];
+        const Json json = document_["cameras"].At(nodes_[node]["camera"]);
+        const std::string_view type = json["type"].String();
+        if (type != "perspective" && type != "orthographic") json["type"].Reject("must be perspective or orthographic");
+        const Json lens = json[type];
         ModelCamera camera{
             .name = NameOf(json["name"] ? json : nodes_[node]), .node = node, .nearPlane = lens["znear"].Float()};
         if (lens["zfar"]) camera.farPlane = lens["zfar"].Float();
-        if (json["type"].String() == "orthographic") {
+        if (type == "orthographic") {
             camera.halfHeight = lens["ymag"].Float();
             camera.aspect = lens["xmag"].Float() / camera.halfHeight;
         } else {

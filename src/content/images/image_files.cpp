@@ -16,7 +16,6 @@ Image Decode(Bytes file) {
     if (IsDds(file)) return DecodeDds(file).ToImage();
     if (LooksLikeTga(file)) return DecodeTga(file);
 
-    if (file.empty()) Fail<LoadError>("it is empty");
     constexpr std::pair<std::string_view, std::string_view> kOthers[] = {
         {"GIF8", "GIF"}, {"RIFF", "WebP"}, {"\xABKTX", "KTX"}, {"II*", "TIFF"}, {"8BPS", "PSD"}, {"XNB", "XNB"}};
     for (const auto& [signature, name] : kOthers) {

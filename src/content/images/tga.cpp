@@ -27,6 +27,7 @@ Image DecodeTga(Bytes file) {
     ByteReader header(file);
     header.Skip(12);
     int width = header.Read<std::uint16_t>(), height = header.Read<std::uint16_t>();
+    const auto descriptor = unsigned(header.Take(2)[1]);
     CheckClaimedSize(width, height, file, 64);
 
     // stb_image makes up what a file lacks without saying so. Spare bytes after the end show whether it did.
@@ -40,7 +41,16 @@ Image DecodeTga(Bytes file) {
     if (context.img_buffer > Data(padded) + file.size()) Fail<LoadError>("the TGA is cut short");
 
     const auto* first = reinterpret_cast<const Color*>(pixels.get());
-    return {width, height, std::vector(first, first + std::size_t(width) * height)};
+    Image image(width, height, std::vector(first, first + std::size_t(width) * height));
+    // stb_image heeds neither of these.
+    constexpr unsigned kAlphaBitCount = 0x0F, kRightToLeft = 0x10;
+    if (!(descriptor & kAlphaBitCount) && std::ranges::all_of(image.Pixels(), [](Color c) { return c.a == 0; })) {
+        for (Color& pixel : image.Pixels()) pixel.a = 255;
+    }
+    for (int y = 0; (descriptor & kRightToLeft) && y < height; ++y) {
+        std::ranges::reverse(image.Pixels().subspan(std::size_t(y) * width, width));
+    }
+    return image;
 }
 
 }  // namespace tessera::content

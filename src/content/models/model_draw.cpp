@@ -45,16 +45,15 @@ bool IsOutOfView(const BoundingBox& box, const Matrix& toClip) {
     });
 }
 
-/// Draws parts, and puts the device's state back when it goes.
+/// Draws parts, and remembers the device's state.
 class PartDrawer {
 public:
     PartDrawer(GraphicsDevice& device, const Matrix& view, const Matrix& projection)
         : device_(device), view_(view), projection_(projection) {
         for (int slot = 0; slot < std::ssize(samplers_); ++slot) samplers_[slot] = device.GetSamplerState(slot);
     }
-    PartDrawer(const PartDrawer&) = delete;
 
-    ~PartDrawer() {
+    void RestoreState() {
         device_.SetBlendState(blend_);
         device_.SetDepthStencilState(depth_);
         device_.SetRasterizerState(rasterizer_);
@@ -146,7 +145,13 @@ ModelDrawCounts Model::Draw(const Matrix& world, const Matrix& view, const Matri
 
     if (draws.empty()) return counts;
     PartDrawer drawer(draws[0].part->vertices.GetDevice(), view, projection);
-    for (const PartDraw& draw : draws) drawer.Draw(draw);
+    try {
+        for (const PartDraw& draw : draws) drawer.Draw(draw);
+    } catch (...) {
+        drawer.RestoreState();
+        throw;
+    }
+    drawer.RestoreState();
     counts.drawn = int(draws.size());
     return counts;
 }
