@@ -16,6 +16,7 @@ foreach(
   capture
   startup
   device
+  replay
   toolkit
   game
   content

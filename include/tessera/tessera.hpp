@@ -24,6 +24,7 @@
 #include "tessera/queries.hpp"
 #include "tessera/references.hpp"
 #include "tessera/render_target.hpp"
+#include "tessera/replay.hpp"
 #include "tessera/resource.hpp"
 #include "tessera/shader_effect.hpp"
 #include "tessera/sprite_batch.hpp"

@@ -171,7 +171,7 @@ struct Reader {
     std::span<const std::byte> rest;
 
     std::size_t Expect(std::size_t size) const {
-        if (size > rest.size()) Fail<LoadError>("it is shorter than its contents");
+        if (size > rest.size()) Fail<LoadError>("a record is shorter than its contents");
         return size;
     }
     void Bytes(void* data, std::size_t size) {
@@ -198,7 +198,7 @@ Record Decode(std::span<const std::byte> bytes) {
     Record record;
     Archive<Reader> archive{{bytes}};
     archive(record);
-    if (!archive.rest.empty()) Fail<LoadError>("it is longer than its contents");
+    if (!archive.rest.empty()) Fail<LoadError>("a record is longer than its contents");
     return record;
 }
 

@@ -9,10 +9,7 @@ namespace {
 
 /// Starts what `options` would, but shows nothing and records nothing.
 startup::Output StartUnseen(const Adapter& adapter, const DeviceOptions& options) {
-    DeviceOptions unseen = startup::ResolveSettings(options, {});
-    unseen.useEnvironment = unseen.fullScreen = unseen.renderThread = false;
-    unseen.arguments = {};
-    unseen.capture = unseen.settingsFile = "";
+    DeviceOptions unseen = startup::ResolveForSideTask(options);
     unseen.adapter = adapter.id;
     if (unseen.window) unseen.window = WindowOptions{};
     return startup::Output(unseen, {.showsWindow = false});

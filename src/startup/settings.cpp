@@ -257,4 +257,13 @@ DeviceOptions ResolveSettings(const DeviceOptions& options, const Environment& e
     return std::move(static_cast<DeviceOptions&>(settings));
 }
 
+DeviceOptions ResolveForSideTask(const DeviceOptions& options) {
+    DeviceOptions resolved = ResolveSettings(options, {});
+    resolved.useEnvironment = resolved.fullScreen = false;
+    resolved.arguments.clear();
+    resolved.settingsFile.clear();
+    resolved.capture.clear();
+    return resolved;
+}
+
 }  // namespace tessera::startup

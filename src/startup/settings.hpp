@@ -14,6 +14,10 @@ namespace tessera::startup {
 /// own options that is out of range. It starts nothing.
 DeviceOptions ResolveSettings(const DeviceOptions& options, const Environment& environment);
 
+/// The same for a renderer that Tessera starts for its own ends: nothing overrides the result again, and it captures
+/// nothing.
+DeviceOptions ResolveForSideTask(const DeviceOptions& options);
+
 struct Assignment {
     std::string key, value;
     /// Where it was written, for messages.

@@ -1,0 +1,1 @@
+tessera_module(replay SOURCES catalog.cpp frame_check.cpp replay.cpp)

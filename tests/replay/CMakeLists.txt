@@ -1,0 +1,1 @@
+tessera_test(replay SOURCES replay_test.cpp)
