@@ -1,1 +1,5 @@
 tessera_test(game SOURCES game_test.cpp)
+if(TARGET bricks AND NOT CMAKE_CROSSCOMPILING)
+  add_test(NAME bricks COMMAND bricks --demo bricks.png)
+  set_tests_properties(bricks PROPERTIES PASS_REGULAR_EXPRESSION "Score: [1-9]")
+endif()

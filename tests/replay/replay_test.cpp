@@ -1,5 +1,4 @@
 #include "capture/capture_file.hpp"
-#include "shader/compiler.hpp"
 #include "support/fake_output.hpp"
 #include "support/scoped_variable.hpp"
 #include "support/scratch_folder.hpp"
@@ -104,7 +103,8 @@ protected:
 
 TEST_F(Replaying, GivesTheSameBytes) {
     options_.renderThread = true;
-    const std::vector<Image> frames = Capture(shader::HasCompiler());
+    const std::vector<Image> frames =
+        Capture(GraphicsDevice({.useEnvironment = false}).Supports(Capability::CustomEffects));
     ASSERT_FALSE(frames[0] == frames[1]);
     EXPECT_TRUE(Play(options_.capture) == frames);
     EXPECT_EQ(result_.readBacks, 2);
