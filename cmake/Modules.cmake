@@ -25,6 +25,14 @@ else()
   set(TESSERA_SIMD_OPTIONS -msse4.2 -DHWY_DISABLE_PCLMUL_AES "-DHWY_DISABLED_TARGETS=(HWY_AVX3-1)")
 endif()
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # Otherwise GCC leaves short loops over vectors rolled, and copies structs of vectors 16 bytes at a time.
+  list(APPEND TESSERA_SIMD_OPTIONS -fpeel-loops)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(APPEND TESSERA_SIMD_OPTIONS -mmove-max=512 -mstore-max=512)
+  endif()
+endif()
+
 # What every source inside the project can include.
 add_library(tessera_common INTERFACE)
 target_include_directories(tessera_common INTERFACE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
