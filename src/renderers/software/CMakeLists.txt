@@ -6,6 +6,7 @@ tessera_module(
   SOURCES bindings.cpp
           compute_runner.cpp
           depth_buffer.cpp
+          multisample_buffer.cpp
           pass_runner.cpp
           profile.cpp
           software_renderer.cpp

@@ -15,6 +15,7 @@ namespace tessera::software {
 inline constexpr int kTileShift = 6, kTileSide = 1 << kTileShift;
 inline constexpr int kBlockSide = 4, kBlockPixels = 16, kBlocksAcross = kTileSide / kBlockSide;
 inline constexpr int kTileBlocks = kBlocksAcross * kBlocksAcross, kTilePixels = kTileSide * kTileSide;
+inline constexpr int kMaxSamples = 8;
 
 struct TileGrid {
     int width = 0, height = 0;

@@ -11,7 +11,8 @@ namespace {
 /// A pass's colour attachments, with their load and store actions.
 class ColorTargets {
 public:
-    ColorTargets(const FrameContext& context, const frame::Pass& pass, DepthBuffer* depth) : pass_(pass) {
+    ColorTargets(const FrameContext& context, const frame::Pass& pass, DepthBuffer* depth)
+        : pass_(pass), level_(context.level) {
         targets_.colorCount = pass.colorCount;
         targets_.depth = depth;
         for (int i = 0; i < pass.colorCount; ++i) {
@@ -20,9 +21,9 @@ public:
             const frame::TextureDesc& desc = texture.Desc();
             targets_.grid = {desc.width, desc.height};
             targets_.samples = desc.samples;
-            targets_.pixelBytes[i] = Describe(desc.format).blockBytes;
-            for (int sample = 0; sample < desc.samples; ++sample)
-                targets_.planes[i][sample] = texture.SamplePlane(attachment.layer, sample);
+            std::vector<MultisampleBuffer>* layers = context.resources.samples.Find(attachment.texture);
+            targets_.colors[i] = {texture.Texels(0, attachment.layer), Describe(desc.format).blockBytes,
+                                  layers ? &(*layers)[attachment.layer] : nullptr};
             if (attachment.clear) fillers_[i].emplace(pass.clearColor, desc.format, context.level);
             clears_ |= attachment.clear;
             resolves_ |= attachment.resolve && desc.samples > 1;
@@ -40,24 +41,28 @@ public:
 
     TileHooks Hooks(bool first, bool last) const {
         TileHooks hooks;
-        if (first && clears_) hooks.before = [this](const Rect& area) { Clear(area); };
-        if (last && resolves_) hooks.after = [this](const Rect& area) { Resolve(area); };
+        if (first && clears_) hooks.before = [this](int tile) { Clear(tile); };
+        if (last && resolves_) hooks.after = [this](int tile) { Resolve(tile); };
         return hooks;
     }
 
 private:
-    void Clear(const Rect& area) const {
-        for (int i = 0; i < pass_.colorCount; ++i)
-            for (int sample = 0; fillers_[i] && sample < targets_.samples; ++sample)
-                fillers_[i]->Fill(targets_.planes[i][sample], area);
+    void Clear(int tile) const {
+        for (int i = 0; i < pass_.colorCount; ++i) {
+            if (!fillers_[i]) continue;
+            const ColorTarget& target = targets_.colors[i];
+            fillers_[i]->Fill(target.texels, targets_.grid.AreaOf(tile));
+            if (target.samples) target.samples->Clear(tile);
+        }
     }
 
-    void Resolve(const Rect& area) const {
+    void Resolve(int tile) const {
         for (int i = 0; i < pass_.colorCount; ++i)
-            if (pass_.colors[i].resolve) textures_[i]->Resolve(pass_.colors[i].layer, area);
+            if (pass_.colors[i].resolve) targets_.colors[i].samples->Resolve(tile, targets_.colors[i].texels, level_);
     }
 
     const frame::Pass& pass_;
+    simd::Level level_;
     Targets targets_;
     std::array<Texture*, kMaxRenderTargets> textures_{};
     std::array<std::optional<Filler>, kMaxRenderTargets> fillers_;
@@ -83,7 +88,7 @@ void PassRunner::Run(const FrameContext& context, const frame::Pass& pass, Depth
         left = left.subspan(run.size());
         if (sprites) {
             const bool clears = first && targets.Clears();
-            sprites_.Draw(context.frame, run, targets.Get().planes[0][0],
+            sprites_.Draw(context.frame, run, targets.Get().colors[0].texels,
                           clears ? std::optional(pass.clearColor) : std::nullopt);
         } else {
             meshes_.Draw(context, targets.Get(), run, targets.Hooks(first, left.empty()));

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "frame/resource_table.hpp"
+#include "renderers/software/multisample_buffer.hpp"
 #include "shader/cpu_kernel.hpp"
 
 namespace tessera::software {
@@ -28,6 +29,8 @@ struct Program {
 struct Resources {
     /// Colour textures, and the sampled copies of depth textures.
     frame::ResourceTable<frame::TextureId, Texture> textures;
+    /// One for each layer of a multisampled colour texture.
+    frame::ResourceTable<frame::TextureId, std::vector<MultisampleBuffer>> samples;
     frame::ResourceTable<frame::BufferId, Buffer> buffers;
     frame::ResourceTable<frame::ProgramId, Program> programs;
     frame::ResourceTable<frame::QueryId, std::atomic<std::uint64_t>> queries;

@@ -47,8 +47,15 @@ public:
     SurfaceDesc ConfigureSurface(const SurfaceDesc& surface) override { return presenter_->Configure(surface); }
 
     void CreateTexture(TextureId id, const TextureDesc& desc) override {
-        if (desc.depth == DepthFormat::None) resources_.textures.Emplace(id, desc, level_);
-        else depthTextures_.Emplace(id, desc);
+        if (desc.depth != DepthFormat::None) {
+            depthTextures_.Emplace(id, desc);
+            return;
+        }
+        if (desc.samples > 1) {
+            std::vector<MultisampleBuffer>& layers = resources_.samples.Emplace(id);
+            for (int layer = 0; layer < desc.layers; ++layer) layers.emplace_back(desc);
+        }
+        resources_.textures.Emplace(id, desc, level_);
     }
 
     void CreateBuffer(BufferId id, const BufferDesc& desc) override {
@@ -72,6 +79,7 @@ public:
     void Destroy(ResourceId id) override {
         std::visit(Overloaded{[&](TextureId texture) {
                                   resources_.textures.Erase(texture);
+                                  resources_.samples.Erase(texture);
                                   depthTextures_.Erase(texture);
                               },
                               [&](BufferId buffer) { resources_.buffers.Erase(buffer); },

@@ -12,8 +12,8 @@
 #include <span>
 
 #include "renderers/software/mesh/interpolation-inl.hpp"
+#include "renderers/software/mesh/pixel_store-inl.hpp"
 #include "renderers/software/mesh/sample_tests-inl.hpp"
-#include "renderers/software/pixels/blender.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tessera::software::HWY_NAMESPACE {
@@ -37,7 +37,6 @@ public:
         for (std::size_t next = 0; next < patches.size();) {
             shading_ = tile_.primitives[patches[next].primitive].shading;
             pipeline_ = shading_->pipeline;
-            masked_ = kSamples > 1 || pipeline_->needsQuads || pipeline_->testsLate;
             next += pipeline_->needsQuads ? Pack<kSamples, true>(patches.subspan(next))
                                           : Pack<kSamples, false>(patches.subspan(next));
             Shade();
@@ -48,7 +47,7 @@ public:
     }
 
 private:
-    static constexpr int kCapacity = shader::kBatchLanes, kPadded = kCapacity + shader::kLaneGroup;
+    static constexpr int kCapacity = shader::kBatchLanes;
 
     /// Takes as many patches as make one batch.
     template <int kSamples, bool kQuads>
@@ -59,6 +58,7 @@ private:
         const int facingMatters = pipeline_->testsLate && pipeline_->testsStencil ? Primitive::kBackFacing : 0;
         backFacing_ = tile_.flags[patches[0].primitive] & Primitive::kBackFacing;
         int count = 0, runCount = 0, runStart = 0, primitive = -1;
+        std::uint32_t someSamples = 0;
         std::size_t taken = 0;
         for (; taken < patches.size(); ++taken) {
             const Patch<kSamples>& patch = patches[taken];
@@ -79,14 +79,17 @@ private:
             runCount += startsRun;
             if constexpr (kQuads) PackQuads(patch, count);
             else PackPixels(patch, pixels, count);
+            for (const std::uint32_t mask : patch.masks) someSamples |= mask ^ pixels;
             count += lanes;
         }
         runs_[runCount].first = std::uint16_t(count);
         runCount_ = runCount;
-        count_ = count;
-        if (masked_ && kSamples == 1 && !kQuads) coverage_.fill(1);
-        std::fill_n(&pixels_[count], shader::kLaneGroup, 0);
-        std::fill_n(&coverage_[count], shader::kLaneGroup, 0);
+        lanes_.count = count;
+        lanes_.whole = !kQuads && !pipeline_->testsLate && !someSamples;
+        lanes_.wholeBlocks = count == int(taken) * kBlockPixels;
+        if (kSamples == 1 && !kQuads && pipeline_->testsLate) lanes_.coverage.fill(1);
+        std::fill_n(&lanes_.pixels[count], shader::kLaneGroup, 0);
+        std::fill_n(&lanes_.coverage[count], shader::kLaneGroup, 0);
         return taken;
     }
 
@@ -113,15 +116,29 @@ private:
         const auto half = [&](std::uint32_t mask, int first, int lane) HWY_ATTR {
             const auto offsets =
                 hn::PromoteTo(words, hn::LoadU(hn::Full64<std::uint8_t>(), kPixelsOfHalf[mask].data()));
-            hn::StoreU(offsets + hn::Set(words, std::uint16_t(first)), words, &pixels_[lane]);
+            hn::StoreU(offsets + hn::Set(words, std::uint16_t(first)), words, &lanes_.pixels[lane]);
         };
         half(pixels & 255, FirstPixelOf(patch.block), at);
         half(pixels >> 8, FirstPixelOf(patch.block) + 2 * kTileSide, at + std::popcount(pixels & 255));
         if constexpr (kSamples > 1) {
-            if (std::ranges::all_of(patch.masks, [&](std::uint32_t mask) { return mask == pixels; }))
-                std::fill_n(&coverage_[at], kBlockPixels, (1 << kSamples) - 1);
-            else
-                for (; pixels; pixels &= pixels - 1) coverage_[at++] = SamplesAt(patch, std::countr_zero(pixels));
+            // The same compaction, applied to a byte of samples for each pixel.
+            const hn::Full128<std::uint8_t> bytes;
+            auto samples = hn::Zero(bytes);
+            for (int sample = 0; sample < kSamples; ++sample) {
+                const std::uint8_t bits[8] = {std::uint8_t(patch.masks[sample]),
+                                              std::uint8_t(patch.masks[sample] >> 8)};
+                samples = samples |
+                          hn::IfThenElseZero(hn::LoadMaskBits(bytes, bits), hn::Set(bytes, std::uint8_t(1 << sample)));
+            }
+            const hn::Full64<std::uint8_t> eight;
+            const auto compact = [&](std::uint32_t mask, std::uint8_t firstBit, int lane) HWY_ATTR {
+                const auto offsets = hn::LoadU(eight, kPixelsOfHalf[mask].data());
+                const auto bits = (offsets & hn::Set(eight, kBlockSide - 1)) | hn::ShiftRight<kTileShift - 2>(offsets) |
+                                  hn::Set(eight, firstBit);
+                hn::StoreU(hn::TableLookupBytes(samples, bits), eight, &lanes_.coverage[lane]);
+            };
+            compact(pixels & 255, 0, at);
+            compact(pixels >> 8, 8, at + std::popcount(pixels & 255));
         }
     }
 
@@ -132,8 +149,8 @@ private:
             const int first = FirstPixelOf(patch.block) + corner / kBlockSide * kTileSide + corner % kBlockSide;
             HWY_UNROLL(4)
             for (int i = 0; i < 4; ++i) {
-                pixels_[at + i] = std::uint16_t(first + i / 2 * kTileSide + i % 2);
-                coverage_[at + i] = SamplesAt(patch, corner + i / 2 * kBlockSide + i % 2);
+                lanes_.pixels[at + i] = std::uint16_t(first + i / 2 * kTileSide + i % 2);
+                lanes_.coverage[at + i] = SamplesAt(patch, corner + i / 2 * kBlockSide + i % 2);
             }
         }
     }
@@ -142,30 +159,31 @@ private:
         const shader::CpuKernel& kernel = *pipeline_->program->fragment;
         const shader::KernelInfo& info = kernel.Info();
         const Interpolator interpolator{
-            tile_, *pipeline_, {runs_.data(), std::size_t(runCount_)}, pixels_.data(), inputs_.data()};
+            tile_, *pipeline_, {runs_.data(), std::size_t(runCount_)}, lanes_.pixels.data(), inputs_.data()};
         interpolator.FillVaryings();
         if (info.readsFragCoord) interpolator.FillFragCoord();
         if (info.readsFrontFacing) interpolator.FillFrontFacing();
-        kernel.Run(shading_->bindings, {count_, inputs_.data(), outputs_.data(), scratch_.Reset(info.scratchRows)});
+        kernel.Run(shading_->bindings,
+                   {lanes_.count, inputs_.data(), outputs_.data(), scratch_.Reset(info.scratchRows)});
     }
 
-    /// Leaves in `coverage_` the samples that the shader kept and that pass the tests.
+    /// Leaves in `lanes_.coverage` the samples that the shader kept and that pass the tests.
     void TestLate() {
         const shader::KernelInfo& info = pipeline_->program->fragment->Info();
         if (info.discards) {
             const hn::Rebind<std::uint8_t, decltype(kInts)> bytes;
-            for (int at = 0; at < count_; at += kLanes) {
+            for (int at = 0; at < lanes_.count; at += kLanes) {
                 const Ints discarded = hn::BitCast(kInts, hn::Load(kFloats, outputs_[shader::kDiscardRow].lanes + at));
-                hn::StoreU(
-                    hn::AndNot(hn::DemoteTo(bytes, discarded & hn::Set(kInts, 255)), hn::LoadU(bytes, &coverage_[at])),
-                    bytes, &coverage_[at]);
+                hn::StoreU(hn::AndNot(hn::DemoteTo(bytes, discarded & hn::Set(kInts, 255)),
+                                      hn::LoadU(bytes, &lanes_.coverage[at])),
+                           bytes, &lanes_.coverage[at]);
             }
         }
         const float scale = tile_.DepthScale();
         const Interpolator interpolator{
-            tile_, *pipeline_, {runs_.data(), std::size_t(runCount_)}, pixels_.data(), inputs_.data()};
+            tile_, *pipeline_, {runs_.data(), std::size_t(runCount_)}, lanes_.pixels.data(), inputs_.data()};
         shader::Row depth;
-        for (int at = 0; info.writesDepth && at < count_; at += kLanes)
+        for (int at = 0; info.writesDepth && at < lanes_.count; at += kLanes)
             hn::Store(hn::Load(kFloats, outputs_[shader::kFragDepthRow].lanes + at) * hn::Set(kFloats, scale), kFloats,
                       depth.lanes + at);
 
@@ -187,13 +205,13 @@ private:
         const hn::Full128<std::uint8_t> bytes;
         const auto sampleBit = hn::Set(bytes, std::uint8_t(1 << sample));
         int total = 0;
-        for (int at = 0; at < count_; at += kBlockPixels) {
-            const auto coverage = hn::LoadU(bytes, &coverage_[at]);
+        for (int at = 0; at < lanes_.count; at += kBlockPixels) {
+            const auto coverage = hn::LoadU(bytes, &lanes_.coverage[at]);
             const std::uint32_t covered = BitsOf(bytes, hn::TestBit(coverage, sampleBit));
             if (!covered) continue;
             std::array<std::uint16_t, kBlockPixels> places;
             for (int i = 0; i < kBlockPixels; ++i) {
-                const unsigned x = pixels_[at + i] % kTileSide, y = pixels_[at + i] / kTileSide;
+                const unsigned x = lanes_.pixels[at + i] % kTileSide, y = lanes_.pixels[at + i] / kTileSide;
                 places[i] = std::uint16_t((y / 4 * kBlocksAcross + x / 4) * kBlockPixels + y % 4 * 4 + x % 4);
             }
             alignas(64) float depths[kBlockPixels];
@@ -212,81 +230,25 @@ private:
                 storedStencil[places[std::countr_zero(left)]] = stencils[std::countr_zero(left)];
             const std::uint8_t failed[8] = {std::uint8_t(~passed), std::uint8_t(~passed >> 8)};
             hn::StoreU(hn::AndNot(hn::IfThenElseZero(hn::LoadMaskBits(bytes, failed), sampleBit), coverage), bytes,
-                       &coverage_[at]);
+                       &lanes_.coverage[at]);
             total += std::popcount(passed);
         }
         return total;
     }
 
     void Store(int target) {
-        switch (tile_.targets->pixelBytes[target]) {
-            case 1: return Store<1>(target);
-            case 2: return Store<2>(target);
-            case 4: return Store<4>(target);
-            case 8: return Store<8>(target);
-            default: return Store<16>(target);
-        }
-    }
-
-    template <std::ptrdiff_t kBytes>
-    void Store(int target) {
-        const Blender& blender = *pipeline_->blenders[target];
-        const bool reads = blender.ReadsDestination();
-        const int count = count_;
-        alignas(64) std::byte staged[kCapacity * kBytes];
-        if (!reads) blender.Apply(&outputs_[4 * target], staged, count);
-        for (int sample = 0; sample < tile_.targets->samples; ++sample) {
-            const PixelBuffer& plane = tile_.targets->planes[target][sample];
-            std::byte* const first = plane.Row(tile_.area.y) + tile_.area.x * kBytes;
-            const int listed = ListLanes(sample, plane.stride, kBytes);
-            if (reads && listed > 0) {
-                if (listed < count) std::memset(staged, 0, count * kBytes);
-                for (int i = 0; i < listed; ++i) std::memcpy(staged + LaneAt(i) * kBytes, first + offsets_[i], kBytes);
-                blender.Apply(&outputs_[4 * target], staged, count);
-            }
-            if (listed == count) {
-                HWY_UNROLL(4)
-                for (int i = 0; i < count; ++i) std::memcpy(first + offsets_[i], staged + i * kBytes, kBytes);
-            } else {
-                for (int i = 0; i < listed; ++i) std::memcpy(first + offsets_[i], staged + lanes_[i] * kBytes, kBytes);
-            }
-        }
-    }
-
-    int LaneAt(int listed) const { return masked_ ? lanes_[listed] : listed; }
-
-    /// Lists the lanes that hold `sample`, with their pixels' offsets in bytes. Returns how many there are.
-    int ListLanes(int sample, std::ptrdiff_t stride, int pixelBytes) {
-        const hn::Rebind<std::uint16_t, decltype(kInts)> words;
-        const hn::Rebind<std::uint8_t, decltype(kInts)> bytes;
-        int listed = 0;
-        for (int at = 0; at < count_; at += kLanes) {
-            const Ints pixel = hn::PromoteTo(kInts, hn::LoadU(words, &pixels_[at]));
-            const Ints offset = hn::ShiftRight<kTileShift>(pixel) * hn::Set(kInts, std::int32_t(stride)) +
-                                (pixel & hn::Set(kInts, kTileSide - 1)) * hn::Set(kInts, pixelBytes);
-            if (!masked_) {
-                hn::StoreU(offset, kInts, &offsets_[at]);
-                continue;
-            }
-            const auto holds =
-                hn::TestBit(hn::PromoteTo(kInts, hn::LoadU(bytes, &coverage_[at])), hn::Set(kInts, 1 << sample));
-            hn::CompressStore(hn::Iota(kInts, at), holds, kInts, &lanes_[listed]);
-            listed += int(hn::CompressStore(offset, holds, kInts, &offsets_[listed]));
-        }
-        return masked_ ? listed : count_;
+        WithPixelBytes(tile_.targets->colors[target].pixelBytes, [&](auto bytes) HWY_ATTR {
+            PixelStore<bytes>(tile_, target, *pipeline_->blenders[target], lanes_, &outputs_[4 * target]).Run();
+        });
     }
 
     const TileState& tile_;
     const FragmentShading* shading_ = nullptr;
     const Pipeline* pipeline_ = nullptr;
-    /// Not every lane holds every sample, so `coverage_` counts.
-    bool masked_ = false, backFacing_ = false;
-    int count_ = 0, runCount_ = 0;
+    bool backFacing_ = false;
+    int runCount_ = 0;
     std::array<Run, kCapacity + 1> runs_{};
-    /// For each lane: its pixel as `y * kTileSide + x`, and a bit for each sample that it writes.
-    alignas(64) std::array<std::uint16_t, kPadded> pixels_{};
-    alignas(64) std::array<std::uint8_t, kPadded> coverage_{};
-    alignas(64) std::array<std::int32_t, kPadded> offsets_{}, lanes_{};
+    BatchPixels lanes_;
     /// For each block, the pixels that the batch already holds.
     std::array<std::uint16_t, kTileBlocks> queued_{};
     Scratch<shader::Row> scratch_;

@@ -126,13 +126,13 @@ void MeshRenderer::DrawWave(bool last) {
         workers_.ForEach(columns * (visited.bottom - visited.top + 1), [&](int item, int thread) {
             const int x = visited.left + item % columns, y = visited.top + item / columns,
                       tile = y * grid.Columns() + x;
-            if (before) hooks_->before(grid.AreaOf(tile));
+            if (before) hooks_->before(tile);
             if (!drawn.Cut({x, y, x, y}).IsEmpty()) {
                 std::unique_ptr<TileStage>& stage = threads_[thread].tile;
                 if (!stage) stage = MakeTileStage(context_->level);
                 stage->Run(*targets_, chunks, tile);
             }
-            if (after) hooks_->after(grid.AreaOf(tile));
+            if (after) hooks_->after(tile);
         });
     }
     firstWave_ = false;

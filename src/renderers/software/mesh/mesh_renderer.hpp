@@ -14,7 +14,7 @@ namespace tessera::software {
 
 /// Work on a tile that is best done while its pixels are in the cache. Either may be empty.
 struct TileHooks {
-    std::function<void(const Rect& area)> before, after;
+    std::function<void(int tile)> before, after;
 };
 
 class MeshRenderer {

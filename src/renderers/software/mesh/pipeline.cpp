@@ -66,10 +66,13 @@ void PlanOutput(const FrameContext& context, const Targets& targets, Pipeline& p
             pipeline.hides = false;
             continue;
         }
-        pipeline.blenders[target] = arena.Make<Blender>(blend, target, targets.planes[target][0].format, context.level);
+        pipeline.blenders[target] =
+            arena.Make<Blender>(blend, target, targets.colors[target].texels.format, context.level);
         pipeline.needsShading = true;
         if (pipeline.blenders[target]->ReadsDestination()) pipeline.hides = false, pipeline.ordered = true;
     }
+    // Splitting a pixel copies what is stored.
+    if (targets.samples > 1 && !pipeline.hides) pipeline.ordered = true;
 }
 
 }  // namespace

@@ -6,24 +6,28 @@
 #include <cstdint>
 
 #include "renderers/software/bindings.hpp"
-#include "renderers/software/depth_buffer.hpp"
+#include "renderers/software/multisample_buffer.hpp"
 #include "tessera/pixel_buffer.hpp"
 
 namespace tessera::software {
 
 class Blender;
 
-inline constexpr int kMaxSamples = 8;
 /// Window coordinates are fixed-point, and measured from the centre of pixel (0, 0).
 inline constexpr int kSubpixelBits = 8, kSubpixels = 1 << kSubpixelBits;
+
+struct ColorTarget {
+    PixelBuffer texels;
+    int pixelBytes = 0;
+    /// Null with one sample.
+    MultisampleBuffer* samples = nullptr;
+};
 
 /// What a pass draws to.
 struct Targets {
     TileGrid grid;
     int samples = 1, colorCount = 0;
-    /// For each colour target, a plane for each sample.
-    std::array<std::array<PixelBuffer, kMaxSamples>, kMaxRenderTargets> planes{};
-    std::array<int, kMaxRenderTargets> pixelBytes{};
+    std::array<ColorTarget, kMaxRenderTargets> colors{};
     DepthBuffer* depth = nullptr;
 };
 

@@ -53,6 +53,17 @@ struct Patch : PatchPlace {
     }
 };
 
+/// Where the lanes of a batch go. Both arrays hold zeros for shader::kLaneGroup lanes past the last.
+struct BatchPixels {
+    int count = 0;
+    /// Every lane writes every sample; and, further, every sixteen lanes are a block.
+    bool whole = false, wholeBlocks = false;
+    /// `y * kTileSide + x`.
+    alignas(64) std::array<std::uint16_t, shader::kBatchLanes + shader::kLaneGroup> pixels{};
+    /// A bit for each sample that the lane writes.
+    alignas(64) std::array<std::uint8_t, shader::kBatchLanes + shader::kLaneGroup> coverage{};
+};
+
 /// The tile that a thread is drawing, and the primitives of it that have not been shaded yet.
 struct TileState {
     static constexpr int kMostPrimitives = 512;
