@@ -33,11 +33,13 @@ function(tessera_add_effect target)
   endif()
 
   set(arguments "")
+  set(files "")
   foreach(stage VERTEX FRAGMENT COMPUTE)
     if(arg_${stage})
       get_filename_component(file "${arg_${stage}}" ABSOLUTE)
       string(TOLOWER --${stage} option)
       list(APPEND arguments ${option} "${file}")
+      list(APPEND files "${file}")
     endif()
   endforeach()
   if(arg_FRAGMENT AND NOT arg_VERTEX)
@@ -67,7 +69,7 @@ extern const shader::EmbeddedProgram @arg_NAME@;
   add_custom_command(
     OUTPUT "${source}"
     COMMAND ${effect_GENERATOR} ${arg_NAME} "${source}" ${arguments}
-    DEPENDS ${effect_GENERATOR}
+    DEPENDS ${effect_GENERATOR} ${files}
     DEPFILE "${source}.d"
     COMMENT "Compiling the effect ${arg_NAME}"
     VERBATIM)

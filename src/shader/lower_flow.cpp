@@ -1,6 +1,7 @@
 #include "shader/lower_flow.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/fail.hpp"
 
@@ -111,16 +112,28 @@ void Flow::KeepEscapingValues(Function& function) {
     if (std::ranges::none_of(blocks, &Block::startsLoop)) return;
     // A literal that happens to equal an id costs a few slots, and does no harm.
     std::unordered_map<spv::Id, std::size_t> lastUse;
-    for (std::size_t index = 0; index < blocks.size(); ++index)
-        for (const SpirvInstruction& in : blocks[index].code)
-            for (const std::uint32_t word : in.operands) lastUse[word] = index;
+    const SpirvModule& module = scope_.module;
+    for (std::size_t index = blocks.size(); index-- > 0;) {
+        for (const SpirvInstruction& in : std::ranges::reverse_view(blocks[index].code)) {
+            // A pointer is worked out again after the loop, so its indices must get there too.
+            const std::size_t use = module.IsPointer(in.result) ? std::max(index, lastUse[in.result]) : index;
+            // A phi reads at the end of the block that it names.
+            for (std::size_t at = 0; in.op == spv::OpPhi && at < in.operands.size(); at += 2)
+                if (const auto from = function.indexOfLabel.find(in[at + 1]); from != function.indexOfLabel.end())
+                    lastUse[in[at]] = std::max(lastUse[in[at]], from->second);
+            for (const std::uint32_t word : in.operands)
+                if (!module.IsPointer(word) || std::ranges::count(PointerOperands(in), word))
+                    lastUse[word] = std::max(lastUse[word], use);
+        }
+    }
     for (std::size_t header = 0; header < blocks.size(); ++header) {
         const std::size_t merge = blocks[header].merge;
         for (std::size_t index = header; blocks[header].startsLoop && index < merge; ++index) {
             for (const SpirvInstruction& in : blocks[index].code) {
-                if (!in.type || lastUse[in.result] < merge || scope_.module[in.type].op == spv::OpTypePointer) continue;
+                if (!in.type || lastUse[in.result] < merge) continue;
                 blocks[merge].escaping.push_back(in.result);
-                if (!escapeSlots_.contains(in.result)) escapeSlots_[in.result] = memory_.AddSlots(in.type);
+                if (!module.IsPointer(in.result) && !escapeSlots_.contains(in.result))
+                    escapeSlots_[in.result] = memory_.AddSlots(in.type);
             }
         }
     }
@@ -278,9 +291,11 @@ bool Flow::Arrive(Frame& frame, std::size_t index) {
     if (!edges) return false;
     here_ = Merge(std::move(edges.mapped()));
     if (departure && departure.mapped().elsewhere == Elsewhere(frame)) here_.path = std::move(departure.mapped().path);
-    if (index < frame.function.blocks.size())
-        for (const spv::Id id : frame.function.blocks[index].escaping)
-            scope_.values[id] = ReadSlots(escapeSlots_.at(id), scope_.module[id].type);
+    if (index == frame.function.blocks.size()) return true;
+    for (const spv::Id id : frame.function.blocks[index].escaping) {
+        if (scope_.module.IsPointer(id)) Execute(scope_.module[id]);
+        else scope_.values[id] = ReadSlots(escapeSlots_.at(id), scope_.module[id].type);
+    }
     return true;
 }
 
@@ -397,7 +412,8 @@ bool Flow::TryLooping(Frame& frame, std::size_t header) {
         Edge exit = Merge(std::move(edges));
         const Term taken = Both(running, Conjunction(exit.path));
         for (std::size_t slot = 0; slot < before.size(); ++slot)
-            if (exit.slots[slot] != entry.slots[slot]) exit.slots[slot] = Accumulate(taken, exit.slots[slot]);
+            if (exit.slots[slot] != entry.slots[slot] && !builder_.IsInvariant(exit.slots[slot]))
+                exit.slots[slot] = Accumulate(taken, exit.slots[slot]);
         exit.path = entry.path;
         exit.path.push_back(Accumulate(taken, always));
         frame.waiting[target].push_back(std::move(exit));

@@ -103,7 +103,7 @@ const Memory::Pointer& Memory::Find(spv::Id id) const {
 }
 
 bool Memory::Alias(spv::Id alias, spv::Id id) {
-    if (module_[module_[id].type].op != spv::OpTypePointer) return false;
+    if (!module_.IsPointer(id)) return false;
     pointers_[alias] = Pointer(Find(id));
     return true;
 }

@@ -152,7 +152,11 @@ private:
     void DropNeedlessSpreads() {
         Replace([&](Value value, const std::vector<Value>&) {
             const Instruction& in = ir_[value];
-            return in.op == Op::Spread && result_.RateOf(in.operands[0]) == Rate::Lane ? in.operands[0] : kNoValue;
+            if (in.op != Op::Spread) return kNoValue;
+            // Generated code has no row for the valid lanes.
+            const bool hasRow =
+                result_.RateOf(in.operands[0]) == Rate::Lane && ir_[in.operands[0]].op != Op::ValidLanes;
+            return hasRow ? in.operands[0] : kNoValue;
         });
     }
 

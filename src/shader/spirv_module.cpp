@@ -14,8 +14,10 @@ constexpr std::uint32_t kMaxInterfaceScalars = 256;
 
 bool IsType(spv::Op op) { return op >= spv::OpTypeVoid && op <= spv::OpTypeFunction; }
 
-/// The operands of `instruction` that may be pointers.
+}  // namespace
+
 std::span<const std::uint32_t> PointerOperands(const SpirvInstruction& instruction) {
+    if (instruction.op >= spv::OpAtomicLoad && instruction.op <= spv::OpAtomicXor) return instruction.operands.first(1);
     switch (instruction.op) {
         case spv::OpLoad:
         case spv::OpStore:
@@ -29,8 +31,6 @@ std::span<const std::uint32_t> PointerOperands(const SpirvInstruction& instructi
         default: return {};
     }
 }
-
-}  // namespace
 
 std::string_view LiteralText(std::span<const std::uint32_t> words) {
     const std::string_view text(reinterpret_cast<const char*>(words.data()), words.size_bytes());

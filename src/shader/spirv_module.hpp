@@ -67,6 +67,7 @@ public:
     std::vector<spv::Id> Globals(spv::StorageClass storage) const;
     /// Whether any function mentions the variable.
     bool IsUsed(spv::Id variable) const { return used_[variable]; }
+    bool IsPointer(spv::Id id) const { return (*this)[(*this)[id].type].op == spv::OpTypePointer; }
     spv::Id PointeeOf(spv::Id pointer) const { return (*this)[(*this)[pointer].type][1]; }
     bool IsStorageBuffer(spv::Id variable) const;
     /// The name of a variable or, for a block, of its type.
@@ -102,6 +103,9 @@ private:
     std::map<std::pair<spv::Id, std::uint32_t>, std::string_view> names_;
     std::map<std::tuple<spv::Id, std::uint32_t, std::uint32_t>, std::uint32_t> decorations_;
 };
+
+/// The operands that may be pointers. All of them are ids.
+std::span<const std::uint32_t> PointerOperands(const SpirvInstruction& instruction);
 
 /// A literal string that starts at `words`.
 std::string_view LiteralText(std::span<const std::uint32_t> words);

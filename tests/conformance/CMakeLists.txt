@@ -5,7 +5,7 @@ target_link_libraries(tessera_test_support PRIVATE tessera_common GTest::gmock)
 tessera_use_precompiled(tessera_test_support tessera_test_headers)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-tessera_test_program(conformance PUBLIC_API SOURCES ${sources} LINK tessera_test_support)
+tessera_test_program(conformance PUBLIC_API SOURCES ${sources} LINK tessera_test_support tessera_base)
 
 set(setups software software,threads=1 software,threads=3,render-thread software,flush)
 foreach(renderer vulkan opengl opengles sdl)
