@@ -67,7 +67,8 @@ void Pipeline::Check(const SpriteSetup& setup) const {
     if (setup.sampler != samplers_[0]) rules_.Check(setup.sampler);
     if (setup.depthStencil != state_.depthStencil) Rules::Check(setup.depthStencil);
     if (setup.rasterizer != state_.rasterizer) (void)rules_.Check(setup.rasterizer);
-    if (setup.variant & shader::kSpriteClampToSource)
+    // A point filter stays inside the source on every renderer.
+    if ((setup.variant & shader::kSpriteClampToSource) != 0 && setup.sampler.filter != TextureFilter::Point)
         rules_.Require(Feature::SpriteSourceClamp, "clamping to the source");
     if (!setup.palette) return;
     CheckTexture(kPaletteSlot, *setup.palette);
