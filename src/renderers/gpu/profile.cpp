@@ -86,7 +86,7 @@ void CompleteProfile(CapabilityProfile& profile) {
     profile.Set(Limit::MaxPrimitivesPerDraw, INT_MAX / 3);
     profile.Set(Limit::MaxIndexBits, 32);
     for (std::optional<std::int64_t>& limit : profile.limits) limit = limit.value_or(0);
-    RefuseTheRest(profile, "the driver lacks it");
+    RefuseTheRest(profile, "the driver does not offer it");
 }
 
 void RefuseTheRest(CapabilityProfile& profile, std::string_view reason) {

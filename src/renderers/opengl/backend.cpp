@@ -238,7 +238,7 @@ private:
         profile.Set(GpuTimers, gl_.QueryCounter != nullptr);
         profile.Set(BorderAddressing, textures_.HasBorders());
         for (const Feature feature : {ExactOcclusionCounts, AliasedRasterization, MipBias})
-            profile.Set(feature, !gl_.es, gl_.es ? "OpenGL ES lacks it" : "");
+            profile.Set(feature, !gl_.es, gl_.es ? "it is only in desktop OpenGL" : "");
         const bool compute = gl_.DispatchCompute != nullptr;
         for (const Feature feature : {ComputeShaders, IndirectDrawing})
             profile.Set(feature, compute, compute ? "" : "it needs OpenGL 4.3 or ES 3.1, with robust buffer access");

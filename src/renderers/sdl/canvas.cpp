@@ -136,7 +136,7 @@ frame::RendererInfo Canvas::Describe() const {
             profile.formats[format].Set(usage, true);
         profile.formats[format].sampleCounts = 1;
     }
-    gpu::RefuseTheRest(profile, "SDL_Renderer lacks it");
+    gpu::RefuseTheRest(profile, "SDL's 2D API cannot express it");
     return info;
 }
 

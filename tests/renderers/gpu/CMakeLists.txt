@@ -1,10 +1,12 @@
 tessera_test(gpu SOURCES differential_test.cpp drivers_test.cpp)
+set_tests_properties(gpu PROPERTIES FAIL_REGULAR_EXPRESSION "validation reports")
 
-if(TARGET tessera_vulkan)
-  tessera_test_program(vulkan_faults SOURCES vulkan_faults_test.cpp LINK tessera_vulkan_headers)
-  find_program(XVFB_RUN xvfb-run)
-  add_test(NAME vulkan_faults COMMAND $<$<BOOL:${XVFB_RUN}>:${XVFB_RUN}$<SEMICOLON>-a> $<TARGET_FILE:vulkan_faults_test>
-                                      --gtest_brief=1 COMMAND_EXPAND_LISTS)
+if(TARGET tessera_sdl_headers)
+  tessera_test(presenting SOURCES presenting_test.cpp)
+  set_tests_properties(presenting PROPERTIES FAIL_REGULAR_EXPRESSION "validation reports")
+  if(TARGET tessera_vulkan)
+    tessera_test(vulkan_faults SOURCES vulkan_faults_test.cpp LINK tessera_vulkan_headers)
+  endif()
 endif()
 
 # Mesa can pose as the oldest contexts that the renderer accepts, which takes it down the paths for what they lack.

@@ -1,7 +1,20 @@
 // What every renderer on a driver must do, beyond drawing the right pixels.
+#include <cstdlib>
 #include <future>
 
 #include "renderers/gpu/helpers.hpp"
+
+namespace {
+thread_local std::size_t allocations = 0;
+}
+
+void* operator new(std::size_t bytes) {
+    ++allocations;
+    if (void* memory = std::malloc(std::max<std::size_t>(bytes, 1))) return memory;
+    throw std::bad_alloc();
+}
+void operator delete(void* memory) noexcept { std::free(memory); }
+void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
 
 namespace tessera::test {
 namespace {
@@ -69,6 +82,40 @@ TEST_P(Drivers, LongFramesKeepEverySprite) {
     const Image picture = device.ReadBackBuffer();
     for (int i = 0; i < kSide * kSide; ++i)
         ASSERT_EQ(picture.Pixels()[i], choice(i, kFrames - 1) == 0 ? Color::Red : Color::Blue) << i;
+}
+
+/// Drivers are written in C, or allocate on their own threads, so this counts only Tessera's.
+TEST_P(Drivers, ASteadyFrameAllocatesNothing) {
+    DeviceOptions options = OptionsFor(GetParam());
+    options.debug = false;
+    GraphicsDevice device(options);
+    Texture2D texture(device, {.width = 1, .height = 1});
+    const RenderTarget2D target(device, {.width = 8, .height = 8});
+    SpriteBatch batch(device);
+    std::optional<BasicEffect> effect;
+    if (device.Supports(Capability::ThreeD)) effect.emplace(device);
+    const auto drawFrames = [&] {
+        for (int frame = 0; frame < 12; ++frame) {
+            texture.SetData(std::array{Color::Red});
+            device.SetRenderTarget(target);
+            device.Clear(Color::Black);
+            if (effect) {
+                effect->Apply();
+                device.DrawUserIndexedPrimitives(PrimitiveType::TriangleList, std::array<VertexPosition, 3>{},
+                                                 std::array<std::uint16_t, 3>{0, 1, 2});
+            }
+            device.SetRenderTarget(nullptr);
+            batch.Begin();
+            for (int i = 0; i < 100; ++i)
+                batch.Draw(i % 2 ? texture : static_cast<const Texture2D&>(target), Vector2(0), Color::White);
+            batch.End();
+            device.Finish();
+        }
+    };
+    drawFrames();
+    const std::size_t before = allocations;
+    drawFrames();
+    EXPECT_EQ(allocations - before, 0U);
 }
 
 INSTANTIATE_TEST_SUITE_P(, Drivers, testing::ValuesIn(DriverRenderers()), [](const auto& test) { return test.param; });

@@ -1,11 +1,8 @@
 // The vulkan renderer over a loader that misbehaves on request, with the real driver and its validation behind it.
-#include <cstdlib>
-
-#include "platform/system.hpp"
 #include "renderers/gpu/helpers.hpp"
 #include "renderers/vulkan/backend.hpp"
 #include "startup/output.hpp"
-#include "support/scratch_folder.hpp"
+#include "support/virtual_display.hpp"
 
 namespace tessera::test {
 namespace {
@@ -102,13 +99,11 @@ class VulkanFaults : public testing::Test {
 protected:
     VulkanFaults() {
         faults = {};
-        setenv("TESSERA_CACHE_DIR", cache_.Path().c_str(), 1);
         testing::internal::CaptureStderr();
     }
     /// What validation says during shutdown, of a leak for instance, can only be printed.
     ~VulkanFaults() override {
         EXPECT_THAT(testing::internal::GetCapturedStderr(), testing::Not(testing::HasSubstr("validation reports")));
-        unsetenv("TESSERA_CACHE_DIR");
     }
 
     static GraphicsDevice Start(const DeviceOptions& options = OptionsFor("vulkan")) {
@@ -119,6 +114,7 @@ protected:
     }
 
     ScratchFolder cache_;
+    ScopedVariable cacheVariable_{"TESSERA_CACHE_DIR", cache_.Path()};
 };
 
 TEST_F(VulkanFaults, RunningOutOfMemoryAtAnyStepIsNamedAndLeaksNothing) {
@@ -201,7 +197,8 @@ TEST_F(VulkanFaults, NeedsNoExtensionForInstanceFrequenciesOrBgra4444) {
 class SwapChainFaults : public VulkanFaults {
 protected:
     void SetUp() override {
-        if (platform::EnvironmentVariable("DISPLAY").empty()) GTEST_SKIP() << "there is no display";
+        if (!VirtualDisplay::IsAvailable()) GTEST_SKIP() << "needs Xvfb, openbox, xdotool and ImageMagick";
+        display_.emplace();
         DeviceOptions options = OptionsFor("vulkan", 64);
         options.window.emplace();
         device_.emplace(Start(options));
@@ -216,6 +213,7 @@ protected:
         }
     }
 
+    std::optional<VirtualDisplay> display_;
     std::optional<GraphicsDevice> device_;
 };
 
