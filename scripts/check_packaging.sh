@@ -35,6 +35,10 @@ check_prefix() {
         exit 1
     fi
     quietly "$prefix/bin/tessera" render triangle.gltf -o sprite.png --size 32x32
+    if compgen -G "$prefix/lib*/tessera/libSDL3*" >/dev/null; then
+        SDL_VIDEO_DRIVER=offscreen LD_DEBUG=libs quietly "$prefix/bin/tessera" view triangle.gltf --renderer software --exit-after 1
+        grep -q "calling init: $prefix/.*libSDL3" log || { echo "SDL did not come from $prefix" >&2; exit 1; }
+    fi
     consume "${1//\//-}" -DCMAKE_PREFIX_PATH="$prefix"
     read -ra flags < <(PKG_CONFIG_PATH=$(echo "$prefix"/lib*/pkgconfig) pkg-config --cflags --libs tessera)
     quietly cc hello_c.c -o hello_c "${flags[@]}"
