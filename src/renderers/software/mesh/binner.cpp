@@ -9,7 +9,6 @@ void Binner::Begin(Chunk& chunk, const Targets& targets) {
     chunk_ = &chunk;
     sampleReach_ = SampleReach(targets.samples);
     entries_.Reset();
-    tiles_ = Bounds::Nothing();
 }
 
 void Binner::BeginPiece() {
@@ -36,31 +35,52 @@ void Binner::AddLine(std::uint32_t from, std::uint32_t to, std::uint16_t flags) 
 void Binner::AddOutline(const std::array<std::uint32_t, 3>& corners, std::uint16_t flags, const Outline& outline) {
     const Bounds pixels = outline.pixels.Cut(clip_);
     if (pixels.IsEmpty()) return;
-    const std::uint16_t primitive = Store(corners, flags);
-    Cover(
-        {pixels.left >> kTileShift, pixels.top >> kTileShift, pixels.right >> kTileShift, pixels.bottom >> kTileShift});
+    const auto primitive = std::uint16_t(chunk_->primitives.Size());
+    *chunk_->primitives.Append(1) = {corners, shading_, flags};
     for (int y = pixels.top >> kTileShift; y <= pixels.bottom >> kTileShift; ++y) {
         for (int x = pixels.left >> kTileShift; x <= pixels.right >> kTileShift; ++x) {
             const Bounds tile = Bounds::Of({x * kTileSide, y * kTileSide, kTileSide, kTileSide});
-            if (outline.Touches(tile.Cut(pixels), sampleReach_)) List(primitive, x, y);
+            if (outline.Touches(tile.Cut(pixels), sampleReach_)) *entries_.Append(1) = {TileCode(x, y), primitive};
         }
     }
 }
 
 void Binner::End() {
-    const std::span<const Entry> entries(entries_.Data(), entries_.Size());
-    const Bounds tiles = chunk_->tiles = entries.empty() ? Bounds::Nothing() : tiles_;
-    if (entries.empty()) return;
+    chunk_->tiles = Bounds::Nothing();
+    const auto count = std::uint32_t(entries_.Size());
+    if (count == 0) return;
+    const Entry* entries = entries_.Data();
+    std::uint32_t* end = runEnds_.Reset(count);
+    for (std::uint32_t i = 1; i < count; ++i) {
+        *end = i;
+        end += entries[i].tile != entries[i - 1].tile;
+    }
+    *end++ = count;
+    const auto forEachRun = [&](const auto& visit) {
+        std::uint32_t first = 0;
+        for (const std::uint32_t last : std::span(runEnds_.Data(), end)) {
+            visit(entries[first].tile & 255, entries[first].tile >> 8, first, last);
+            first = last;
+        }
+    };
+    Bounds tiles = Bounds::Nothing();
+    forEachRun([&](int x, int y, std::uint32_t, std::uint32_t) { tiles = tiles.Joined({x, y, x, y}); });
+    chunk_->tiles = tiles;
 
     // A counting sort. Placing the entries moves each start on to the next bin's, so they are counted one slot late.
-    const int bins = chunk_->BinAt(tiles.right, tiles.bottom) + 1;
+    const int bins = tiles.IndexOf(tiles.right, tiles.bottom) + 1;
     std::uint32_t* starts = chunk_->binStarts.Reset(bins + 2);
     std::fill_n(starts, bins + 2, 0);
-    const int columns = tiles.right - tiles.left + 1, origin = tiles.top * columns + tiles.left;
-    for (const Entry entry : entries) ++starts[entry.y * columns + entry.x - origin + 2];
+    forEachRun([&](int x, int y, std::uint32_t first, std::uint32_t last) {
+        starts[tiles.IndexOf(x, y) + 2] += last - first;
+    });
     std::partial_sum(starts, starts + bins + 2, starts);
-    std::uint16_t* listed = chunk_->bins.Reset(entries.size());
-    for (const Entry entry : entries) listed[starts[entry.y * columns + entry.x - origin + 1]++] = entry.primitive;
+    std::uint16_t* listed = chunk_->bins.Reset(count);
+    forEachRun([&](int x, int y, std::uint32_t first, std::uint32_t last) {
+        std::uint32_t& next = starts[tiles.IndexOf(x, y) + 1];
+        for (std::uint32_t i = first; i < last; ++i) listed[next + i - first] = entries[i].primitive;
+        next += last - first;
+    });
 }
 
 }  // namespace tessera::software

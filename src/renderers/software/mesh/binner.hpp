@@ -6,23 +6,55 @@
 namespace tessera::software {
 
 class Binner {
+    struct Entry {
+        std::uint16_t tile, primitive;
+    };
+
 public:
     void Begin(Chunk& chunk, const Targets& targets);
     /// What follows belongs to the chunk's last shading.
     void BeginPiece();
     void End();
 
-    /// Every tile that AddSmall is given must be reported here too, before End.
-    void Cover(const Bounds& tiles) { tiles_ = tiles_.Joined(tiles); }
-    /// For a clockwise triangle below kSmallSpan, whose bounds touch `tiles`.
-    void AddSmall(const std::array<std::uint32_t, 3>& corners, std::uint16_t flags, const Bounds& tiles) {
-        const std::uint16_t primitive = Store(corners, flags);
-        List(primitive, tiles.left, tiles.top);
-        // It is smaller than a tile, but the reach of samples can take it into a third.
-        if (tiles.left != tiles.right || tiles.top != tiles.bottom) [[unlikely]]
-            for (int y = tiles.top; y <= tiles.bottom; ++y)
-                for (int x = tiles.left + (y == tiles.top); x <= tiles.right; ++x) List(primitive, x, y);
-    }
+    /// Takes clockwise triangles below kSmallSpan. It holds the binner's state in registers, so nothing else may be
+    /// added while it lives.
+    class SmallTriangles {
+    public:
+        SmallTriangles(Binner& binner, std::size_t most)
+            : binner_(binner),
+              primitive_(binner.chunk_->primitives.Reserve(most)),
+              // Each is smaller than a tile, but the reach of samples can take it into a third.
+              entry_(binner.entries_.Reserve(most * 3 * 3)),
+              number_(std::uint16_t(binner.chunk_->primitives.Size())),
+              shading_(binner.shading_) {}
+        SmallTriangles(const SmallTriangles&) = delete;
+        SmallTriangles& operator=(const SmallTriangles&) = delete;
+        ~SmallTriangles() {
+            binner_.chunk_->primitives.Truncate(number_);
+            binner_.entries_.Truncate(entry_ - binner_.entries_.Data());
+        }
+
+        /// The tiles are the first and the last of its bounds, as TileCode gives them.
+        void Add(const std::array<std::uint32_t, 3>& corners, std::uint16_t flags, std::uint16_t firstTile,
+                 std::uint16_t lastTile) {
+            *primitive_++ = {corners, shading_, flags};
+            if (firstTile == lastTile) [[likely]] {
+                *entry_++ = {firstTile, number_};
+            } else {
+                for (int y = firstTile >> 8; y <= lastTile >> 8; ++y)
+                    for (int x = firstTile & 255; x <= (lastTile & 255); ++x) *entry_++ = {TileCode(x, y), number_};
+            }
+            ++number_;
+        }
+
+    private:
+        Binner& binner_;
+        Primitive* primitive_;
+        Entry* entry_;
+        std::uint16_t number_, shading_;
+    };
+
+    static std::uint16_t TileCode(int x, int y) { return std::uint16_t(x | y << 8); }
     /// Any triangle inside the guard band. It may be culled.
     void AddTriangle(std::array<std::uint32_t, 3> corners);
     void AddLine(std::uint32_t from, std::uint32_t to, std::uint16_t flags);
@@ -31,26 +63,16 @@ public:
     }
 
 private:
-    struct Entry {
-        std::uint8_t x, y;
-        std::uint16_t primitive;
-    };
-
-    std::uint16_t Store(const std::array<std::uint32_t, 3>& corners, std::uint16_t flags) {
-        *chunk_->primitives.Append(1) = {corners, shading_, flags};
-        return std::uint16_t(chunk_->primitives.Size() - 1);
-    }
-    void List(std::uint16_t primitive, int x, int y) {
-        *entries_.Append(1) = {std::uint8_t(x), std::uint8_t(y), primitive};
-    }
     void AddOutline(const std::array<std::uint32_t, 3>& corners, std::uint16_t flags, const Outline& outline);
 
     Chunk* chunk_ = nullptr;
     int sampleReach_ = 0;
     std::uint16_t shading_ = 0;
     CullMode cullMode_ = CullMode::None;
-    Bounds clip_{}, tiles_{};
+    Bounds clip_{};
     Scratch<Entry> entries_;
+    /// Entries for one tile mostly come together, so they are sorted as runs. This is where each one ends.
+    Scratch<std::uint32_t> runEnds_;
 };
 
 /// Tile coordinates are kept in a byte.

@@ -49,6 +49,8 @@ struct Bounds {
     int left, top, right, bottom;
 
     bool IsEmpty() const { return left > right || top > bottom; }
+    /// Row by row.
+    int IndexOf(int x, int y) const { return (y - top) * (right - left + 1) + x - left; }
     Bounds Cut(const Bounds& other) const {
         return {std::max(left, other.left), std::max(top, other.top), std::min(right, other.right),
                 std::min(bottom, other.bottom)};
@@ -76,11 +78,10 @@ struct alignas(64) Chunk {
     Scratch<std::uint32_t> binStarts;
     Scratch<std::uint16_t> bins;
 
-    int BinAt(int x, int y) const { return (y - tiles.top) * (tiles.right - tiles.left + 1) + x - tiles.left; }
     /// The primitives that a tile draws, in order.
     std::span<const std::uint16_t> Listed(int x, int y) const {
         if (tiles.Cut({x, y, x, y}).IsEmpty()) return {};
-        return {&bins[binStarts[BinAt(x, y)]], &bins[binStarts[BinAt(x, y) + 1]]};
+        return {&bins[binStarts[tiles.IndexOf(x, y)]], &bins[binStarts[tiles.IndexOf(x, y) + 1]]};
     }
 };
 

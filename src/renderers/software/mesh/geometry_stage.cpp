@@ -237,13 +237,8 @@ private:
         } else if (pipeline_->state->rasterizer.fillMode == FillMode::WireFrame) {
             for (std::uint32_t i = 0; i < count; ++i, corners += 3) clipper.AddWireframe(corners);
         } else {
-            Ints covered[4] = {hn::Set(kInts, INT32_MAX), hn::Set(kInts, INT32_MAX), hn::Set(kInts, -1),
-                               hn::Set(kInts, -1)};
             for (std::uint32_t i = 0; i < count; i += kLanes, corners += 3 * kLanes)
-                AddTriangles(corners, someNeedClipping ? FindClipped(corners) : 0, clipper, covered);
-            binner_.Cover(
-                {hn::GetLane(hn::MinOfLanes(kInts, covered[0])), hn::GetLane(hn::MinOfLanes(kInts, covered[1])),
-                 hn::GetLane(hn::MaxOfLanes(kInts, covered[2])), hn::GetLane(hn::MaxOfLanes(kInts, covered[3]))});
+                AddTriangles(corners, someNeedClipping ? FindClipped(corners) : 0, clipper);
         }
     }
 
@@ -258,17 +253,19 @@ private:
         return lanes;
     }
 
-    /// One vector of triangles. Those past the end of the piece have no area. `covered` gathers the bounds of the
-    /// tiles.
-    HWY_INLINE void AddTriangles(const std::uint32_t* corners, std::uint32_t clipped, Clipper& clipper,
-                                 Ints (&covered)[4]) {
-        const float* vertices = &chunk_->vertices[space_.first];
-        const std::size_t stride = space_.stride;
+    /// One vector of triangles. Those past the end of the piece have no area.
+    HWY_INLINE void AddTriangles(const std::uint32_t* corners, std::uint32_t clipped, Clipper& clipper) {
+        const hn::RebindToUnsigned<decltype(kInts)> numbers;
+        HWY_ALIGN std::uint32_t stored[3 * kLanes];
+        for (int at = 0; at < 3 * kLanes; at += kLanes)
+            hn::Store(
+                hn::LoadU(numbers, corners + at) * hn::Set(numbers, space_.stride) + hn::Set(numbers, space_.first),
+                numbers, stored + at);
+        const float* vertices = chunk_->vertices.Data();
         Ints x[3], y[3];
-        HWY_UNROLL(3)
         for (int k = 0; k < 3; ++k) {
-            const Fields corner = LoadRecords(
-                [&](int lane) HWY_ATTR { return hn::LoadU(kRecord, vertices + corners[3 * lane + k] * stride); });
+            const Fields corner =
+                LoadRecords([&](int lane) HWY_ATTR { return hn::LoadU(kRecord, vertices + stored[3 * lane + k]); });
             x[k] = hn::BitCast(kInts, corner.x);
             y[k] = hn::BitCast(kInts, corner.y);
         }
@@ -289,29 +286,28 @@ private:
         std::uint32_t kept = ((front | back | large) & ~missed) | clipped;
         if (!kept) return;
 
-        HWY_ALIGN std::int32_t tiles[4][kLanes];
-        const auto small = LanesOf(hn::Set(kInts, std::int32_t(kept & ~(clipped | large))), 0);
-        const Ints sides[4] = {left, top, right, bottom};
-        HWY_UNROLL(4)
-        for (int side = 0; side < 4; ++side) {
-            const Ints tile = hn::ShiftRight<kTileShift>(sides[side]);
-            hn::Store(tile, kInts, tiles[side]);
-            covered[side] = hn::IfThenElse(
-                small, side < 2 ? hn::Min(covered[side], tile) : hn::Max(covered[side], tile), covered[side]);
-        }
-        for (; kept; kept &= kept - 1) {
-            const int lane = std::countr_zero(kept);
-            const std::uint32_t* triangle = corners + 3 * lane;
-            const auto stored = [&](std::uint32_t corner) { return space_.Stored(triangle[corner]); };
-            if (clipped >> lane & 1) {
-                clipper.AddTriangle(triangle);
-            } else if (large >> lane & 1) {
-                binner_.AddTriangle({stored(0), stored(1), stored(2)});
-            } else {
-                const std::uint32_t turned = back >> lane & 1;
-                binner_.AddSmall({stored(0), stored(1 + turned), stored(2 - turned)}, turned * Primitive::kBackFacing,
-                                 {tiles[0][lane], tiles[1][lane], tiles[2][lane], tiles[3][lane]});
+        HWY_ALIGN std::int32_t firstTiles[kLanes], lastTiles[kLanes];
+        hn::Store(hn::ShiftRight<kTileShift>(left) | hn::ShiftLeft<8>(hn::ShiftRight<kTileShift>(top)), kInts,
+                  firstTiles);
+        hn::Store(hn::ShiftRight<kTileShift>(right) | hn::ShiftLeft<8>(hn::ShiftRight<kTileShift>(bottom)), kInts,
+                  lastTiles);
+        while (kept) {
+            // The small ones that come before the next of another kind, then that one.
+            const std::uint32_t others = kept & (clipped | large), other = others & -others;
+            if (std::uint32_t small = kept & (other - 1)) {
+                Binner::SmallTriangles binned(binner_, kLanes);
+                for (; small; small &= small - 1) {
+                    const std::size_t lane = std::countr_zero(small), turned = back >> lane & 1;
+                    const std::uint32_t* triangle = stored + 3 * lane;
+                    binned.Add({triangle[0], triangle[1 + turned], triangle[2 - turned]},
+                               turned * Primitive::kBackFacing, firstTiles[lane], lastTiles[lane]);
+                }
             }
+            if (!other) break;
+            const std::size_t first = 3 * std::size_t(std::countr_zero(other));
+            if (clipped & other) clipper.AddTriangle(corners + first);
+            else binner_.AddTriangle({stored[first], stored[first + 1], stored[first + 2]});
+            kept &= ~(2 * other - 1);
         }
     }
 
