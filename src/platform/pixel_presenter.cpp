@@ -1,7 +1,6 @@
 #include "platform/pixel_presenter.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <thread>
 #include <utility>
 
@@ -11,8 +10,8 @@
 namespace tessera::platform {
 namespace {
 
-constexpr int kTileWidth = 64, kTileHeight = 16;
-constexpr std::size_t kPixelBytes = 4;
+constexpr int kTileWidth = PresentKernels::kTileWidth, kTileHeight = 16;
+constexpr int kPixelBytes = 4;
 /// Each rectangle is a request to the window system; past this many, their bounding box is cheaper.
 constexpr std::size_t kMaxRects = 64;
 
@@ -51,6 +50,7 @@ struct Layout {
     Rect destination;
     bool smooth = false, swap = false;
 
+    bool IsScaled() const { return source != Size{destination.width, destination.height}; }
     bool operator==(const Layout&) const = default;
 };
 
@@ -92,9 +92,9 @@ public:
         whole_ = false;
         if (everything) StartAfresh(layout, target);
 
-        FindChanges(source, everything);
         shown_.clear();
-        for (const Rect& change : changes_) Draw(change, target);
+        if (layout.IsScaled()) ShowScaled(source, target, everything);
+        else ShowUnscaled(source, target, everything);
         if (everything) shown_ = {{0, 0, target.width, target.height}};
         if (shown_.size() > kMaxRects) shown_ = {BoundingBox(shown_)};
 
@@ -109,21 +109,39 @@ private:
         const Rect& to = layout.destination;
         columns_.Build(layout.source.width, to.x, to.width, target.width, layout.smooth);
         rows_.Build(layout.source.height, to.y, to.height, target.height, layout.smooth);
-        last_.resize(std::size_t(layout.source.width) * layout.source.height + PresentKernels::kPadding);
+        last_.resize(
+            layout.IsScaled() ? std::size_t(layout.source.width) * layout.source.height + PresentKernels::kPadding : 0);
         for (auto& row : scaledRows_) row.resize(columns_.first.size());
         for (int y = 0; y < target.height; ++y) std::fill_n(PixelAt(target, 0, y), target.width, 0xFF000000);
     }
 
     std::uint32_t* LastRow(int y) { return last_.data() + std::size_t(y) * layout_.source.width; }
 
-    /// Brings `last_` up to date, and lists in `changes_` the runs of tiles that differed.
-    void FindChanges(const PixelBuffer& source, bool everything) {
+    /// The window's own pixels serve as the last picture, so each is touched once.
+    void ShowUnscaled(const PixelBuffer& source, const PixelBuffer& target, bool everything) {
+        const Rect visible = Intersect(layout_.destination, {0, 0, target.width, target.height});
+        if (visible.IsEmpty()) return;
+        const PixelBuffer part{source.Row(rows_.first[0]) + columns_.first[0] * kPixelBytes, visible.width,
+                               visible.height, source.stride};
+        CopyChanges(part, PixelAt(target, visible.x, visible.y), target.stride / kPixelBytes, everything);
+        for (const Rect& change : changes_)
+            shown_.push_back({visible.x + change.x, visible.y + change.y, change.width, change.height});
+    }
+
+    void ShowScaled(const PixelBuffer& source, const PixelBuffer& target, bool everything) {
+        CopyChanges(source, last_.data(), source.width, everything);
+        for (const Rect& change : changes_) Draw(change, target);
+    }
+
+    /// Brings `copy` up to date in the window's format, and lists in `changes_` the runs of tiles that differed.
+    void CopyChanges(const PixelBuffer& source, std::uint32_t* copy, std::ptrdiff_t copyPitch, bool everything) {
         changes_.clear();
         const int tiles = (source.width + kTileWidth - 1) / kTileWidth;
         for (int top = 0; top < source.height; top += kTileHeight) {
             const int height = std::min(kTileHeight, source.height - top);
             changedTiles_.assign(tiles, everything);
-            for (int y = top; y < top + height; ++y) UpdateRow(source, y);
+            for (int y = top; y < top + height; ++y)
+                kernels_.update(source.Row(y), source.width, layout_.swap, copy + y * copyPitch, changedTiles_.data());
 
             for (auto run = changedTiles_.begin();
                  (run = std::find(run, changedTiles_.end(), 1)) != changedTiles_.end();) {
@@ -132,18 +150,6 @@ private:
                 const int right = std::min(int(run - changedTiles_.begin()) * kTileWidth, source.width);
                 AddChange({left, top, right - left, height});
             }
-        }
-    }
-
-    void UpdateRow(const PixelBuffer& source, int y) {
-        const std::byte* now = source.Row(y);
-        std::uint32_t* before = LastRow(y);
-        if (std::memcmp(now, before, source.width * kPixelBytes) == 0) return;
-        for (int x = 0; x < source.width; x += kTileWidth) {
-            std::uint8_t& changed = changedTiles_[x / kTileWidth];
-            const std::size_t bytes = std::min(kTileWidth, source.width - x) * kPixelBytes;
-            changed = changed || std::memcmp(now + x * kPixelBytes, before + x, bytes) != 0;
-            if (changed) std::memcpy(before + x, now + x * kPixelBytes, bytes);
         }
     }
 
@@ -163,22 +169,16 @@ private:
 
         const Taps taps{&columns_.first[left], &columns_.second[left],
                         layout_.smooth ? &columns_.weights[left] : nullptr};
-        const auto scale = [&, count = width](int row, std::uint32_t* to) {
-            if (layout_.destination.width == layout_.source.width)
-                kernels_.convert(LastRow(row) + *taps.first, count, layout_.swap, to);
-            else kernels_.resample(LastRow(row), taps, count, layout_.swap, to);
-        };
         // Neighbouring rows differ in their lowest bit, so the two that are blended never share a slot.
         std::array<int, 2> held{-1, -1};
-        const auto scaled = [&](int row) {
+        const auto scaled = [&, count = width](int row) {
             std::uint32_t* pixels = scaledRows_[row & 1].data();
-            if (std::exchange(held[row & 1], row) != row) scale(row, pixels);
+            if (std::exchange(held[row & 1], row) != row) kernels_.resample(LastRow(row), taps, count, pixels);
             return pixels;
         };
         for (int i = top; i < top + height; ++i) {
             std::uint32_t* to = PixelAt(target, columns_.start + left, rows_.start + i);
-            if (layout_.destination.height == layout_.source.height) scale(rows_.first[i], to);
-            else if (rows_.weights[i] == 0) std::copy_n(scaled(rows_.first[i]), width, to);
+            if (rows_.weights[i] == 0) std::copy_n(scaled(rows_.first[i]), width, to);
             else kernels_.blend(scaled(rows_.first[i]), scaled(rows_.second[i]), rows_.weights[i], width, to);
         }
     }
@@ -195,10 +195,10 @@ private:
     std::chrono::steady_clock::time_point due_{};
 
     Layout layout_;
-    /// The window shows `last_`; not so after a Present that threw.
+    /// The window shows the last picture; not so after a Present that threw.
     bool whole_ = false;
     Axis columns_, rows_;
-    /// The picture as it was last presented.
+    /// A scaled picture as it was last presented.
     std::vector<std::uint32_t> last_;
     std::array<std::vector<std::uint32_t>, 2> scaledRows_;
     std::vector<std::uint8_t> changedTiles_;

@@ -11,8 +11,6 @@ HWY_BEFORE_NAMESPACE();
 namespace tessera::platform::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr std::uint32_t kEvenBytes = 0x00FF00FF;
-
 template <class Step>
 HWY_INLINE void ForEachVector(int count, const Step& step) {
     const hn::ScalableTag<std::uint32_t> wide;
@@ -25,13 +23,16 @@ HWY_INLINE void ForEachVector(int count, const Step& step) {
     step(wide, count - lanes);
 }
 
-template <class D, class V>
-HWY_INLINE V Finish(D d, V pixels, bool swap) {
-    if (swap) {
-        const V even = hn::Set(d, kEvenBytes);
-        pixels = hn::Or(hn::AndNot(even, pixels), hn::RotateRight<16>(hn::And(even, pixels)));
+/// The program's own memory can have any alignment, so it is loaded as bytes.
+template <bool kSwap, class D>
+HWY_INLINE hn::Vec<D> LoadShown(D d, const std::byte* from) {
+    const hn::Repartition<std::uint8_t, D> d8;
+    auto bytes = hn::LoadU(d8, reinterpret_cast<const std::uint8_t*>(from));
+    if constexpr (kSwap) {
+        alignas(16) static constexpr std::uint8_t kOrder[16]{2, 1, 0, 3, 6, 5, 4, 7, 10, 9, 8, 11, 14, 13, 12, 15};
+        bytes = hn::TableLookupBytes(bytes, hn::LoadDup128(d8, kOrder));
     }
-    return hn::Or(pixels, hn::Set(d, 0xFF000000));
+    return hn::Or(hn::BitCast(d, bytes), hn::Set(d, 0xFF000000));
 }
 
 template <class D, class V>
@@ -54,16 +55,43 @@ HWY_INLINE hn::Vec<D> Fetch(D d, const std::uint32_t* row, const std::int32_t* i
     return hn::TableLookupLanes(hn::LoadU(d, row + start), hn::IndicesFromVec(d, hn::Sub(wanted, hn::Set(di, start))));
 }
 
-void Convert(const std::uint32_t* from, int count, bool swap, std::uint32_t* to) {
-    ForEachVector(count,
-                  [=](auto d, int i) HWY_ATTR { hn::StoreU(Finish(d, hn::LoadU(d, from + i), swap), d, to + i); });
+template <bool kSwap>
+HWY_INLINE bool Differs(const std::byte* from, int count, const std::uint32_t* to) {
+    const hn::ScalableTag<std::uint32_t> wide;
+    auto difference = hn::Zero(wide);
+    bool differs = false;
+    ForEachVector(count, [&](auto d, int i) HWY_ATTR {
+        const auto bits = hn::Xor(LoadShown<kSwap>(d, from + i * 4), hn::LoadU(d, to + i));
+        if constexpr (hn::MaxLanes(decltype(d)()) == 1) differs |= hn::GetLane(bits) != 0;
+        else difference = hn::Or(difference, bits);
+    });
+    return differs || !hn::AllTrue(wide, hn::Eq(difference, hn::Zero(wide)));
 }
 
-void Resample(const std::uint32_t* row, const Taps& source, int count, bool swap, std::uint32_t* to) {
-    ForEachVector(count, [row, taps = source, swap, to](auto d, int i) HWY_ATTR {
+template <bool kSwap>
+HWY_INLINE void UpdateTile(const std::byte* from, int count, std::uint32_t* to, std::uint8_t& changed) {
+    if (!changed && !Differs<kSwap>(from, count, to)) return;
+    changed = 1;
+    ForEachVector(count, [=](auto d, int i) HWY_ATTR { hn::StoreU(LoadShown<kSwap>(d, from + i * 4), d, to + i); });
+}
+
+template <bool kSwap>
+void UpdateRow(const std::byte* from, int count, std::uint32_t* to, std::uint8_t* changed) {
+    constexpr int kTile = PresentKernels::kTileWidth;
+    int x = 0;
+    for (; x + kTile <= count; x += kTile) UpdateTile<kSwap>(from + x * 4, kTile, to + x, *changed++);
+    if (x < count) UpdateTile<kSwap>(from + x * 4, count - x, to + x, *changed);
+}
+
+void Update(const std::byte* from, int count, bool swap, std::uint32_t* to, std::uint8_t* changed) {
+    (swap ? UpdateRow<true> : UpdateRow<false>)(from, count, to, changed);
+}
+
+void Resample(const std::uint32_t* row, const Taps& source, int count, std::uint32_t* to) {
+    ForEachVector(count, [row, taps = source, to](auto d, int i) HWY_ATTR {
         auto pixels = Fetch(d, row, taps.first + i);
         if (taps.weights) pixels = Mix(d, pixels, Fetch(d, row, taps.second + i), hn::LoadU(d, taps.weights + i));
-        hn::StoreU(Finish(d, pixels, swap), d, to + i);
+        hn::StoreU(pixels, d, to + i);
     });
 }
 
@@ -74,7 +102,7 @@ void Blend(const std::uint32_t* first, const std::uint32_t* second, std::uint32_
     });
 }
 
-constexpr PresentKernels kKernels{Convert, Resample, Blend};
+constexpr PresentKernels kKernels{Update, Resample, Blend};
 
 }  // namespace tessera::platform::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

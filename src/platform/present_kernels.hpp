@@ -1,6 +1,7 @@
 // The row operations of PixelPresenter.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "simd/level.hpp"
@@ -15,13 +16,16 @@ struct Taps {
     const std::uint32_t* weights;
 };
 
-/// Those that take `swap` exchange red and blue if it is set, and make alpha opaque.
 struct PresentKernels {
+    /// Changes are found in runs of this many pixels.
+    static constexpr int kTileWidth = 64;
     /// `resample` may read this many pixels past the last that it needs.
     static constexpr int kPadding = 16;
 
-    void (*convert)(const std::uint32_t* from, int count, bool swap, std::uint32_t* to);
-    void (*resample)(const std::uint32_t* row, const Taps& taps, int count, bool swap, std::uint32_t* to);
+    /// Makes `to` an opaque copy of `from`, with red and blue exchanged if `swap` is set. Sets `changed` for each tile
+    /// that differed, and does not compare those for which it is set already.
+    void (*update)(const std::byte* from, int count, bool swap, std::uint32_t* to, std::uint8_t* changed);
+    void (*resample)(const std::uint32_t* row, const Taps& taps, int count, std::uint32_t* to);
     void (*blend)(const std::uint32_t* first, const std::uint32_t* second, std::uint32_t weights, int count,
                   std::uint32_t* to);
 };

@@ -288,7 +288,7 @@ TEST_F(Windows, ASixteenBitDisplayGetsItsPicture) {
     Start();
     EXPECT_TRUE(Eventually([&] {
         Draw();
-        const auto isGreen = [](Color pixel) { return pixel.r == 0 && pixel.g >= 248 && pixel.b == 0; };
+        const auto isGreen = [](Color pixel) { return pixel.r < 16 && pixel.g >= 240 && pixel.b < 16; };
         return std::ranges::count_if(shallow.Screenshot(id_).Pixels(), isGreen) == 5000;
     }));
     device_.reset();

@@ -168,7 +168,7 @@ TEST(BackBufferMemory, AnyStrideAndEitherByteOrderIsDrawnInPlace) {
     constexpr int kWidth = 37, kHeight = 5;
     for (const bool renderThread : {false, true})
         for (const SurfaceFormat format : {SurfaceFormat::Color, SurfaceFormat::ColorBgra})
-            for (const int stride : {kWidth * 4, kWidth * 4 + 12, -kWidth * 4 - 4}) {
+            for (const int stride : {kWidth * 4, kWidth * 4 + 1, kWidth * 4 + 12, -kWidth * 4 - 4}) {
                 SCOPED_TRACE(fmt::format("{} {}", int(format), stride));
                 std::vector<std::byte> bytes(std::size_t(std::abs(stride)) * kHeight, std::byte{7});
                 const PixelBuffer memory{bytes.data() + (stride < 0 ? -stride * (kHeight - 1) : 0), kWidth, kHeight,

@@ -170,7 +170,7 @@ inline void Fill(GraphicsDevice& device, const Rect& area, Color color) {
     Texture2D white(device, {.width = 1, .height = 1});
     white.SetData(std::array{Color::White});
     SpriteBatch batch(device);
-    batch.Begin({.blend = BlendState::Opaque, .sampler = SamplerState::PointClamp});
+    batch.Begin({.blend = BlendState::Opaque});
     batch.Draw(white, {.position = {area.x, area.y}, .size = Vector2(area.width, area.height), .color = color});
     batch.End();
 }
