@@ -107,10 +107,10 @@ template <class T>
 std::span<T> Items(T* first, std::size_t count) {
     return {count ? NotNull(first) : first, count};
 }
-std::span<const std::byte> Bytes(const void* data, std::size_t size) {
+std::span<const std::byte> BytesAt(const void* data, std::size_t size) {
     return Items(static_cast<const std::byte*>(data), size);
 }
-std::span<std::byte> Bytes(void* data, std::size_t size) { return Items(static_cast<std::byte*>(data), size); }
+std::span<std::byte> BytesAt(void* data, std::size_t size) { return Items(static_cast<std::byte*>(data), size); }
 
 const auto& Preset(const auto& presets, int index) {
     if (index < 0 || index >= std::ssize(presets)) Fail<ArgumentError>("{} is not a preset of this state", index);
@@ -227,7 +227,7 @@ TesseraResult tessera_device_poll(TesseraDevice* device, bool* closeRequested) {
 }
 
 TesseraResult tessera_device_read_back_buffer(TesseraDevice* device, void* pixels, size_t bytes) {
-    return Guarded([&] { Get(device).GetBackBufferData(Bytes(pixels, bytes)); });
+    return Guarded([&] { Get(device).GetBackBufferData(BytesAt(pixels, bytes)); });
 }
 
 TesseraResult tessera_device_save_back_buffer(TesseraDevice* device, const char* path) {
@@ -262,12 +262,12 @@ TesseraResult tessera_texture_bounds(TesseraTexture* texture, TesseraRect* bound
 
 TesseraResult tessera_texture_set_data(TesseraTexture* texture, int level, const TesseraRect* area, const void* data,
                                        size_t bytes) {
-    return Guarded([&] { Get(texture).SetData(Bytes(data, bytes), level, From(area)); });
+    return Guarded([&] { Get(texture).SetData(BytesAt(data, bytes), level, From(area)); });
 }
 
 TesseraResult tessera_texture_get_data(TesseraTexture* texture, int level, const TesseraRect* area, void* data,
                                        size_t bytes) {
-    return Guarded([&] { Get(texture).GetData(Bytes(data, bytes), level, From(area)); });
+    return Guarded([&] { Get(texture).GetData(BytesAt(data, bytes), level, From(area)); });
 }
 
 TesseraResult tessera_vertex_buffer_create(TesseraDevice* device, const TesseraVertexElement* elements,
@@ -278,13 +278,13 @@ TesseraResult tessera_vertex_buffer_create(TesseraDevice* device, const TesseraV
         for (const TesseraVertexElement& element : Items(elements, elementCount))
             layout.push_back(std::bit_cast<VertexElement>(element));
         return new TesseraVertexBuffer{
-            VertexBuffer(Get(device), VertexDeclaration(layout, stride), Bytes(data, bytes))};
+            VertexBuffer(Get(device), VertexDeclaration(layout, stride), BytesAt(data, bytes))};
     });
 }
 
 TesseraResult tessera_vertex_buffer_set_data(TesseraVertexBuffer* buffer, int startVertex, const void* data,
                                              size_t bytes) {
-    return Guarded([&] { Get(buffer).SetData(Bytes(data, bytes), startVertex); });
+    return Guarded([&] { Get(buffer).SetData(BytesAt(data, bytes), startVertex); });
 }
 
 void tessera_vertex_buffer_destroy(TesseraVertexBuffer* buffer) { delete buffer; }
@@ -292,7 +292,7 @@ void tessera_vertex_buffer_destroy(TesseraVertexBuffer* buffer) { delete buffer;
 TesseraResult tessera_index_buffer_create(TesseraDevice* device, size_t indexBytes, const void* data, size_t bytes,
                                           TesseraIndexBuffer** buffer) {
     return Give(buffer, [&] {
-        return new TesseraIndexBuffer{IndexBuffer(Get(device), DataSource(Bytes(data, bytes), indexBytes))};
+        return new TesseraIndexBuffer{IndexBuffer(Get(device), DataSource(BytesAt(data, bytes), indexBytes))};
     });
 }
 

@@ -4,9 +4,9 @@
 #include <filesystem>
 #include <string_view>
 
+#include "base/byte_reader.hpp"
 #include "base/fail.hpp"
 #include "base/files.hpp"
-#include "content/byte_reader.hpp"
 #include "tessera/references.hpp"
 
 namespace tessera::content {

@@ -1,12 +1,11 @@
 // Seeded damage to each kind of file: it loads, or is refused with one of Tessera's errors.
 #include <functional>
 
+#include "base/byte_reader.hpp"
 #include "content/helpers.hpp"
 
 namespace tessera::test {
 namespace {
-
-using Bytes = std::span<const std::byte>;
 
 /// Most of the damage falls in the first `headerBytes`, where the structure is. TESSERA_DAMAGE_ROUNDS runs more.
 void Damage(const char* name, std::size_t headerBytes, const std::function<void(Bytes)>& load) {

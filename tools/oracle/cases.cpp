@@ -14,7 +14,7 @@ namespace {
 using content::Json;
 
 Json ReadJson(const std::filesystem::path& path) {
-    return content::LoadFile(path, [](content::Bytes bytes) { return Json::Parse(AsText(bytes)); });
+    return content::LoadFile(path, [](Bytes bytes) { return Json::Parse(AsText(bytes)); });
 }
 
 Color ReadColor(const Json& color, Color absent = Color::White) {

@@ -290,7 +290,7 @@ std::vector<std::filesystem::path> FindScenes(const std::filesystem::path& folde
 }
 
 Image DrawScene(const std::filesystem::path& file, const DeviceOptions& options) {
-    const Scene scene = content::LoadFile(file, [](content::Bytes bytes) { return Scene(AsText(bytes)); });
+    const Scene scene = content::LoadFile(file, [](Bytes bytes) { return Scene(AsText(bytes)); });
     GraphicsDevice device(
         AsXna(options, DepthFormat::Depth24, Enumerator<GraphicsProfile>(scene.Text("profile"), {"Reach", "HiDef"})));
     const RenderTarget2D target(device, {scene.Int("width"), scene.Int("height"), device.DescribeTarget().depth});

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "content/byte_reader.hpp"
+#include "base/byte_reader.hpp"
 #include "tessera/image.hpp"
 
 namespace tessera::content {

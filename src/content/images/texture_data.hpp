@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "content/byte_reader.hpp"
+#include "base/byte_reader.hpp"
 #include "tessera/formats.hpp"
 #include "tessera/image.hpp"
 

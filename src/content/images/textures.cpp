@@ -66,7 +66,7 @@ Texture3D LoadTexture3D(GraphicsDevice& device, const std::filesystem::path& pat
 
 Texture2D Texture2D::FromFile(GraphicsDevice& device, const std::filesystem::path& path,
                               const TextureLoadOptions& options) {
-    Texture2D texture = content::LoadFile(path, [&](content::Bytes file) { return FromMemory(device, file, options); });
+    Texture2D texture = content::LoadFile(path, [&](Bytes file) { return FromMemory(device, file, options); });
     texture.SetName(PathToText(path.filename()));
     return texture;
 }
@@ -94,7 +94,7 @@ Texture2D Texture2D::FromImage(GraphicsDevice& device, const Image& image, const
 TextureCube TextureCube::FromFile(GraphicsDevice& device, const std::filesystem::path& path,
                                   const TextureLoadOptions& options) {
     return content::LoadFile(
-        path, [&](content::Bytes file) { return content::MakeCube(device, content::DecodeContainer(file), options); });
+        path, [&](Bytes file) { return content::MakeCube(device, content::DecodeContainer(file), options); });
 }
 
 }  // namespace tessera

@@ -14,8 +14,7 @@ Model content::DecodeModel(GraphicsDevice& device, Bytes file, const std::filesy
 
 Model Model::FromFile(GraphicsDevice& device, const std::filesystem::path& path, const ModelLoadOptions& options) {
     content::AssetCache cache;
-    return content::LoadFile(path,
-                             [&](content::Bytes file) { return DecodeModel(device, file, path, options, cache); });
+    return content::LoadFile(path, [&](Bytes file) { return DecodeModel(device, file, path, options, cache); });
 }
 
 Model Model::FromMemory(GraphicsDevice& device, std::span<const std::byte> file, const ModelLoadOptions& options) {

@@ -1,8 +1,8 @@
 // Model's files: picks the format.
 #pragma once
 
+#include "base/byte_reader.hpp"
 #include "content/asset_cache.hpp"
-#include "content/byte_reader.hpp"
 #include "tessera/model.hpp"
 
 namespace tessera::content {

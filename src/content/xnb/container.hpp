@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "content/byte_reader.hpp"
+#include "base/byte_reader.hpp"
 
 namespace tessera::content::xnb {
 

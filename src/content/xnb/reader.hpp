@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "content/byte_reader.hpp"
+#include "base/byte_reader.hpp"
 
 namespace tessera::content::xnb {
 

@@ -10,7 +10,7 @@
 
 #include "base/fail.hpp"
 
-namespace tessera::content {
+namespace tessera {
 
 static_assert(std::endian::native == std::endian::little);
 
@@ -45,4 +45,4 @@ private:
     Bytes rest_;
 };
 
-}  // namespace tessera::content
+}  // namespace tessera
