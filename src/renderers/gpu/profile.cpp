@@ -44,14 +44,29 @@ void CompleteFormat(SurfaceFormat format, FormatSupport& support, bool storageIm
 
 void CompleteProfile(CapabilityProfile& profile) {
     using enum Feature;
-    for (const Feature feature : {ThreeDimensionalPipeline, DepthStencilBuffer, StencilBuffer,
-                                  OcclusionQueries,         ShaderEffects,      ShaderEffectSourceExecution,
-                                  ShaderDialectGlslVulkan,  SpirvEffects,       CompiledXnaEffects,
-                                  Texture3DStorage,         CubeTextures,       VertexTextures,
-                                  MultiStreamVertexInput,   InstancedDrawing,   AdditiveBlending,
-                                  CustomBlending,           ExtendedBlending,   ColorWriteMasks,
-                                  ShadowSampling,           ImageBasedLighting, ReadBack,
-                                  WrapAddressing,           MirrorAddressing,   MixedFilters,
+    for (const Feature feature : {ThreeDimensionalPipeline,
+                                  DepthStencilBuffer,
+                                  StencilBuffer,
+                                  OcclusionQueries,
+                                  ShaderEffectSourceExecution,
+                                  ShaderDialectGlslVulkan,
+                                  SpirvEffects,
+                                  CompiledXnaEffects,
+                                  Texture3DStorage,
+                                  CubeTextures,
+                                  VertexTextures,
+                                  MultiStreamVertexInput,
+                                  InstancedDrawing,
+                                  AdditiveBlending,
+                                  CustomBlending,
+                                  ExtendedBlending,
+                                  ColorWriteMasks,
+                                  ShadowSampling,
+                                  ImageBasedLighting,
+                                  ReadBack,
+                                  WrapAddressing,
+                                  MirrorAddressing,
+                                  MixedFilters,
                                   SpriteSourceClamp})
         profile.Set(feature, true);
     for (const Feature feature : {CppEffects, MappedBackBuffer}) profile.Set(feature, false, "only on the CPU");

@@ -239,6 +239,10 @@ private:
         profile.Set(BorderAddressing, textures_.HasBorders());
         for (const Feature feature : {ExactOcclusionCounts, AliasedRasterization, MipBias})
             profile.Set(feature, !gl_.es, gl_.es ? "it is only in desktop OpenGL" : "");
+        profile.Set(ShaderEffects, true,
+                    gl_.Has({.desktop = 45})
+                        ? ""
+                        : "an effect that needs more than the driver's GLSL has is refused when it is made");
         const bool compute = gl_.DispatchCompute != nullptr;
         for (const Feature feature : {ComputeShaders, IndirectDrawing})
             profile.Set(feature, compute, compute ? "" : "it needs OpenGL 4.3 or ES 3.1, with robust buffer access");

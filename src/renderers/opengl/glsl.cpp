@@ -23,6 +23,8 @@ public:
         options.es = dialect.es;
         options.enable_420pack_extension = false;
         options.force_flattened_io_blocks = true;
+        // In ES an expression takes the precision of its operands, and built-ins such as bitCount give a low one.
+        options.force_temporary = dialect.es;
         options.vertex.support_nonzero_base_instance = false;
         options.fragment.default_float_precision = CompilerGLSL::Options::Highp;
         compiler_.set_common_options(options);

@@ -29,10 +29,8 @@ std::string DriverNames() {
     return names + last;
 }
 
-/// Empty unless SDL draws with OpenGL.
-std::string OpenGlDeviceName(std::string_view driver) {
+std::string OpenGlDeviceName() {
     constexpr unsigned kGlRenderer = 0x1F01;
-    if (!driver.starts_with("opengl")) return {};
     const auto getString = reinterpret_cast<const char* (*)(unsigned)>(TESSERA_SDL(GL_GetProcAddress)("glGetString"));
     const char* name = getString ? getString(kGlRenderer) : nullptr;
     return name ? name : "";
@@ -59,7 +57,7 @@ SDL_PixelFormat PixelFormatOf(SurfaceFormat format) {
 
 Canvas::Canvas(const frame::RendererOptions& options)
     : claim_([this] {
-          if (TESSERA_SDL(GL_GetCurrentContext)()) TESSERA_SDL(GL_MakeCurrent)(window_, nullptr);
+          if (context_) TESSERA_SDL(GL_MakeCurrent)(window_, nullptr);
       }) {
     if (TESSERA_SDL(GetVersion)() < SDL_VERSIONNUM(3, 4, 0))
         Fail<StartupError>("the sdl renderer needs SDL 3.4 or later");
@@ -82,6 +80,12 @@ Canvas::~Canvas() {
     Close();
 }
 
+void Canvas::HoldContext(bool hold) noexcept {
+    claim_.Hold(hold);
+    // SDL binds its context before it draws, but not before it changes target. If this fails, so does the drawing.
+    if (hold && context_) TESSERA_SDL(GL_MakeCurrent)(window_, context_);
+}
+
 void Canvas::OpenHiddenWindow() {
     // A display's driver comes first, since SDL has only one and the program may go on to open a real window.
     const bool hasDisplay =
@@ -95,7 +99,9 @@ void Canvas::OpenHiddenWindow() {
 void Canvas::CreateRenderer() {
     renderer_ = TESSERA_SDL(CreateRenderer)(window_, DriverNames().c_str());
     CheckSdl(renderer_ != nullptr, "making an SDL_Renderer");
-    if (TESSERA_SDL(GetRendererName)(renderer_) == std::string_view(SDL_SOFTWARE_RENDERER))
+    const std::string_view driver = TESSERA_SDL(GetRendererName)(renderer_);
+    if (driver.starts_with("opengl")) context_ = TESSERA_SDL(GL_GetCurrentContext)();
+    if (driver == SDL_SOFTWARE_RENDERER)
         Fail<StartupError>("SDL's software driver cannot place sprites exactly: use the software renderer");
 }
 
@@ -106,7 +112,7 @@ void Canvas::Close() noexcept {
 }
 
 frame::RendererInfo Canvas::Describe() const {
-    const std::string driver = TESSERA_SDL(GetRendererName)(renderer_), device = OpenGlDeviceName(driver);
+    const std::string driver = TESSERA_SDL(GetRendererName)(renderer_), device = context_ ? OpenGlDeviceName() : "";
     const int version = TESSERA_SDL(GetVersion)();
     frame::RendererInfo info{{device.empty() ? driver : fmt::format("{} on {}", driver, device),
                               fmt::format("SDL {}.{}.{}", SDL_VERSIONNUM_MAJOR(version), SDL_VERSIONNUM_MINOR(version),

@@ -15,7 +15,7 @@ public:
     ~Canvas();
 
     operator SDL_Renderer*() const { return renderer_; }
-    void HoldContext(bool hold) { claim_.Hold(hold); }
+    void HoldContext(bool hold) noexcept;
     frame::RendererInfo Describe() const;
 
 private:
@@ -28,6 +28,8 @@ private:
     bool ownsWindow_ = false;
     SDL_Window* window_ = nullptr;
     SDL_Renderer* renderer_ = nullptr;
+    /// Null unless SDL draws with OpenGL.
+    SDL_GLContext context_ = nullptr;
 };
 
 /// For the blend states that Describe() allows.

@@ -178,7 +178,7 @@ frame::RendererInfo DescribeDevice(const Device& vk) {
     CapabilityProfile& profile = info.profile;
     using enum Feature;
     for (const Feature feature :
-         {ComputeShaders, ComputeImageBinding, IndirectDrawing, SampleMask, BorderAddressing, MipBias})
+         {ShaderEffects, ComputeShaders, ComputeImageBinding, IndirectDrawing, SampleMask, BorderAddressing, MipBias})
         profile.Set(feature, true);
     profile.Set(WireFrameRasterization, vk.features.fillModeNonSolid);
     profile.Set(IndependentWriteMasks, vk.features.independentBlend);
