@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/prefetch.hpp"
+
 namespace tessera::software {
 
 /// A growing array of plain data.
@@ -57,7 +59,9 @@ public:
         bytes = (bytes + 15) & ~std::size_t{15};
         while (current_ < blocks_.size() && used_ + bytes > blocks_[current_].Size()) ++current_, used_ = 0;
         if (current_ == blocks_.size()) blocks_.emplace_back().Reset(std::max(bytes, kBlockBytes));
-        return blocks_[current_].Data() + std::exchange(used_, used_ + bytes);
+        std::byte* first = blocks_[current_].Data() + std::exchange(used_, used_ + bytes);
+        for (std::size_t ahead = 0; ahead < bytes; ahead += 64) PrefetchForWriting(first, 1024 + ahead);
+        return first;
     }
 
     template <class T>

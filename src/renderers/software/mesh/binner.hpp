@@ -1,6 +1,7 @@
 // Sorts a chunk's primitives into the tiles that they touch, keeping their order.
 #pragma once
 
+#include "base/prefetch.hpp"
 #include "renderers/software/mesh/outline.hpp"
 
 namespace tessera::software {
@@ -37,6 +38,7 @@ public:
         /// The tiles are the first and the last of its bounds, as TileCode gives them.
         void Add(const std::array<std::uint32_t, 3>& corners, std::uint16_t flags, std::uint16_t firstTile,
                  std::uint16_t lastTile) {
+            PrefetchForWriting(primitive_, 512);
             *primitive_++ = {corners, shading_, flags};
             if (firstTile == lastTile) [[likely]] {
                 *entry_++ = {firstTile, number_};

@@ -65,7 +65,7 @@ private:
             const std::uint32_t pixels = patch.Pixels();
             const int lanes = kQuads ? 4 * std::popcount(QuadsOf(pixels)) : std::popcount(pixels);
             const bool startsRun = patch.primitive != primitive;
-            runStart = startsRun ? count : runStart;
+            runStart += (count - runStart) & -int(startsRun);
             // A run is interpolated in whole vectors, which must end within their rows.
             if (runStart + ((count + lanes - runStart + kLanes - 1) & -kLanes) > kCapacity) break;
             if (tile_.primitives[patch.primitive].shading != shading_) break;

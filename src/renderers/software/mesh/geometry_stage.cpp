@@ -193,6 +193,8 @@ private:
         for (int at = 0; at < count; at += kLanes) {
             const std::uint32_t number = first + at;
             float* vertices = &chunk_->vertices[space_.Stored(number)];
+            for (std::size_t ahead = 0; ahead < kLanes * stride * sizeof(float); ahead += 64)
+                PrefetchForWriting(vertices, 2048 + ahead);
             const auto load = [&](const float* row) HWY_ATTR { return hn::Load(kFloats, row + at); };
             const auto store = [&](const Fields& fields, int word) HWY_ATTR {
                 StoreRecords(fields, [&](int lane, Record record)

@@ -103,7 +103,7 @@ void MeshRenderer::Add(const Piece& piece, std::uint32_t primitives) {
         chunks_[chunkCount_++].pieces.clear();
         chunkWeight_ = 0;
     }
-    chunks_[chunkCount_ - 1].pieces.push_back(piece);
+    PrefetchForWriting(&chunks_[chunkCount_ - 1].pieces.emplace_back(piece), 512);
     chunkWeight_ += primitives + kPieceWeight;
     waveWeight_ += primitives + kPieceWeight;
 }
