@@ -12,9 +12,10 @@ layout(binding = 0) uniform sampler2D spriteTexture;
 layout(binding = 1) uniform sampler2D palette;
 
 void main() {
-    vec2 at = uv;
-    if (CLAMP_TO_SOURCE) at = clamp(at, uvBounds.xy, uvBounds.zw);
-    vec4 texel = texture(spriteTexture, at);
+    vec4 texel;
+    // The level comes from the coordinates before they are clamped.
+    if (CLAMP_TO_SOURCE) texel = textureGrad(spriteTexture, clamp(uv, uvBounds.xy, uvBounds.zw), dFdx(uv), dFdy(uv));
+    else texel = texture(spriteTexture, uv);
     if (PALETTE) texel = texelFetch(palette, ivec2(int(texel.r * 255.0 + 0.5), 0), 0);
     result = texel * color;
 }

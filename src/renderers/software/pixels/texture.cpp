@@ -107,10 +107,6 @@ Texture::Texture(const frame::TextureDesc& desc, simd::Level level)
     : desc_(desc), level_(level), spans_(TexelSpansFor(level)), layout_(LayOut(desc)) {
     texels_ = Pages((layout_.baseOrigin + std::size_t(layout_.layerPitch) * desc.layers) * layout_.texelBytes);
     layout_.memory = texels_.start;
-    if (desc.samples > 1) {
-        planeBytes_ = layout_.Stride() * (desc.height | 1);
-        samples_ = Pages(planeBytes_ * desc.samples * desc.layers);
-    }
     if (desc.depth != DepthFormat::None) {
         // With its guards.
         Filler(Vector4(1), layout_.format, level).Fill(Texels(), {0, 0, desc.width + 1, desc.height + 1});
@@ -129,12 +125,6 @@ PixelBuffer Texture::Texels(int level, int layer) const {
     const std::size_t index = layout_.Origin(level) + std::size_t(layout_.layerPitch) * layer;
     return {layout_.memory + index * layout_.texelBytes, desc_.WidthAt(level), desc_.HeightAt(level), layout_.Stride(),
             layout_.format};
-}
-
-PixelBuffer Texture::SamplePlane(int layer, int sample) const {
-    if (desc_.samples == 1) return Texels(0, layer);
-    return {samples_.start + planeBytes_ * (layer * desc_.samples + sample), desc_.width, desc_.height,
-            layout_.Stride(), layout_.format};
 }
 
 PixelBuffer Texture::View(const frame::TextureRegion& region, int layer) const {
@@ -258,26 +248,6 @@ void Texture::ShrinkRows(int level, int layer, int firstRow, int endRow) {
                                      .coordinates = {u.lanes, v.lanes, w.lanes},
                                      .results = {rgba[0].lanes, rgba[1].lanes, rgba[2].lanes, rgba[3].lanes}});
             spans_.EncodeExactly(to.format, rgba, count, to.Row(y) + x * layout_.texelBytes);
-        }
-    }
-}
-
-void Texture::Resolve(int layer, const Rect& area) {
-    if (desc_.samples == 1) return;
-    const PixelBuffer from = SamplePlane(layer, 0), to = Texels(0, layer);
-    const int texelBytes = layout_.texelBytes, right = area.x + area.width;
-    for (int y = area.y; y < area.y + area.height; ++y) {
-        if (IsByteColor(from.format)) {
-            spans_.averageBytes(from.Row(y) + 4 * area.x, planeBytes_, desc_.samples, area.width,
-                                to.Row(y) + 4 * area.x);
-            continue;
-        }
-        for (int x = area.x; x < right; x += kBatchLanes) {
-            const int count = std::min(kBatchLanes, right - x);
-            shader::Row mean[4];
-            spans_.averageColors(spans_.CodecOf(from.format), from.Row(y) + x * texelBytes, planeBytes_, desc_.samples,
-                                 count, mean);
-            spans_.EncodeExactly(from.format, mean, count, to.Row(y) + x * texelBytes);
         }
     }
 }

@@ -32,8 +32,6 @@ public:
     const TexelLayout& Layout() const { return layout_; }
     /// What is sampled. A compressed texture is held decoded, as Color.
     PixelBuffer Texels(int level = 0, int layer = 0) const;
-    /// What a pass draws to: one plane for each sample, which for a single sample is Texels(0, layer).
-    PixelBuffer SamplePlane(int layer, int sample) const;
     /// Changes whenever the texels do, so that what is derived from them can be cached.
     std::uint64_t Version() const { return version_; }
     /// Call after writing through one of the views.
@@ -43,8 +41,6 @@ public:
     void Read(const frame::TextureRegion& region, std::span<std::byte> bytes) const;
     void Copy(const Texture& source, const frame::TextureRegion& from, const frame::TextureRegion& to);
     void GenerateMips(WorkerPool& workers);
-    /// Averages the samples of part of a layer into its texels. Threads may resolve separate areas at once.
-    void Resolve(int layer, const Rect& area);
     /// Makes the caller's memory level 0, with whatever it holds. It has no margin, so it is drawn to and read, not
     /// sampled.
     void Adopt(const PixelBuffer& memory);
@@ -75,10 +71,9 @@ private:
     simd::Level level_;
     const TexelSpans& spans_;
     TexelLayout layout_;
-    Pages texels_, samples_, blocks_;
+    Pages texels_, blocks_;
     /// Where each level starts in `blocks_`.
     std::vector<std::size_t> blockOffsets_;
-    std::size_t planeBytes_ = 0;
     std::optional<PixelBuffer> adopted_;
     std::uint64_t version_ = 1;
 };

@@ -129,25 +129,36 @@ TEST_P(TexelTest, BlendingFollowsTheEquationInEveryTargetFormat) {
     }
 }
 
-TEST_P(TexelTest, FillingAndResolvingWriteExactlyTheirArea) {
-    const Vector4 colors[] = {{1, 0, 0, 1}, {1, 0, 1, 1}};
+TEST_P(TexelTest, FillingWritesExactlyItsArea) {
+    const Vector4 color[] = {{1, 0, 0.25f, 0.75f}};
     for (const SurfaceFormat format : Targets()) {
         for (const int width : {1, 7, 37, 140}) {
-            Texture texture({.width = 150, .height = 3, .format = format, .samples = 4}, GetParam());
-            for (int sample = 0; sample < 4; ++sample)
-                Filler(colors[sample == 3], format, GetParam()).Fill(texture.SamplePlane(0, sample), {2, 1, width, 2});
-            texture.Resolve(0, {0, 0, 150, 2});
-            texture.Resolve(0, {2, 2, width - 1, 1});
-
-            const Vector4 mean[] = {{1, 0, 0.25f, 1}};
-            const Bytes texel = EncodeVectors(format, mean);
+            const Bytes texel = EncodeVectors(format, color);
             Bytes expected(ByteSize(format, 150, 3)), actual(expected.size());
             for (int y = 1; y < 3; ++y)
-                for (int x = 2; x < 3 + width - y; ++x)
-                    std::ranges::copy(texel, &expected[(y * 150 + x) * texel.size()]);
-            texture.Read({.width = 150, .height = 3}, actual);
+                for (int x = 2; x < 2 + width; ++x) std::ranges::copy(texel, &expected[(y * 150 + x) * texel.size()]);
+            const PixelBuffer target{actual.data(), 150, 3, std::ptrdiff_t(150 * texel.size()), format};
+            Filler(color[0], format, GetParam()).Fill(target, {2, 1, width, 2});
             ASSERT_EQ(actual, expected) << Describe(format).name << ", " << width;
         }
+    }
+}
+
+TEST_P(TexelTest, SamplesAverageToTheNearestByte) {
+    constexpr int kCount = 37, kSpacing = 4 * kBatchLanes;
+    const Bytes samples = RandomBytes(random_, 8 * kSpacing);
+    for (const int runs : {2, 4, 8}) {
+        Bytes mean(4 * kCount + 1);
+        shader::Row rgba[4];
+        spans_.averageBytes(samples.data(), kSpacing, runs, kCount, mean.data());
+        spans_.averageColors(spans_.CodecOf(SurfaceFormat::Color), samples.data(), kSpacing, runs, kCount, rgba);
+        for (int i = 0; i < 4 * kCount; ++i) {
+            double sum = 0;
+            for (int run = 0; run < runs; ++run) sum += int(samples[run * kSpacing + i]);
+            ASSERT_EQ(int(mean[i]), std::nearbyint(sum / runs));
+            ASSERT_NEAR(rgba[i % 4].lanes[i / 4] * 255, sum / runs, 1e-3);
+        }
+        EXPECT_EQ(mean.back(), std::byte(0));
     }
 }
 
