@@ -1,4 +1,4 @@
 tessera_module(
   sprites HOT
-  SOURCES blend_recipe.cpp scene_builder.cpp sprite_renderer.cpp
+  SOURCES binning.cpp blend_recipe.cpp outline.cpp scene_builder.cpp silhouette.cpp sprite_renderer.cpp
   SIMD culling.cpp opacity.cpp painting.cpp placement.cpp shading.cpp)

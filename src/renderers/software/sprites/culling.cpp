@@ -20,13 +20,8 @@ namespace {
 
 static_assert(Opacity::kGroupRows == kTileHeight);
 
-/// A sprite with fewer pixels is quicker to paint than to cull.
-constexpr int kWorthCulling = 200;
 /// The most words of an Opacity that are read to classify one block.
 constexpr int kMostWordsRead = 2048;
-
-/// Bits `top` up to `bottom`.
-std::uint32_t RowBits(int top, int bottom) { return std::uint32_t((1ULL << bottom) - (1ULL << top)); }
 
 template <class Tag>
 HWY_INLINE std::uint32_t OrOfLanes(Tag, hn::Vec<Tag> words) {
@@ -92,18 +87,19 @@ private:
 
 enum class Look { Clear, Mixed, Opaque };
 
-Look Classify(const Opacity& opacity, const Footprint& footprint, bool linear) {
+HWY_INLINE Look Classify(const Opacity& opacity, const Footprint& footprint, bool linear) {
     const Axis &x = footprint.x, &y = footprint.y;
     if (x.mode != TextureAddressMode::Clamp || y.mode != TextureAddressMode::Clamp) return Look::Mixed;
+    const int left = x.First(linear), first = y.First(linear);
     // A linear filter's bits already take in the next texel.
-    const int right = linear ? std::max(x.last, x.first + 1) : x.last + 1;
-    const int bottom = linear ? std::max(y.last, y.first + 1) : y.last + 1;
-    if ((right - x.first) * ((bottom - y.first) / kTileHeight + 1) > kMostWordsRead) return Look::Mixed;
+    const int right = std::max(x.Last(linear) + !linear, left + 1),
+              bottom = std::max(y.Last(linear) + !linear, first + 1);
+    if ((right - left) * ((bottom - first) / kTileHeight + 1) > kMostWordsRead) return Look::Mixed;
 
     Words visible = hn::Zero(kWords), soft = visible;
-    for (int top = y.first / kTileHeight * kTileHeight; top < bottom; top += kTileHeight) {
-        const Words rows = hn::Set(kWords, RowBits(std::max(y.first - top, 0), std::min(bottom - top, kTileHeight)));
-        for (int column = x.first; column < right; column += kLanes) {
+    for (int top = first / kTileHeight * kTileHeight; top < bottom; top += kTileHeight) {
+        const Words rows = hn::Set(kWords, RowBits(std::max(first - top, 0), std::min(bottom - top, kTileHeight)));
+        for (int column = left; column < right; column += kLanes) {
             const std::uint32_t* words = opacity.Visible(column, top);
             const Words inside = hn::IfThenElseZero(FirstLanes(right - column), rows);
             visible = hn::OrAnd(visible, hn::LoadU(kWords, words), inside);
@@ -115,25 +111,20 @@ Look Classify(const Opacity& opacity, const Footprint& footprint, bool linear) {
 
 class Culler {
 public:
-    Culler(const Scene& scene, Tile& tile) : materials_(scene.materials.data()), tile_(tile) {
+    Culler(const Scene& scene, Tile& tile) : materials_(scene.materials.data()), tile_(tile), crowded_(scene.crowded) {
         for (int x = 0; x < kTileStride; x += kLanes) hn::Store(hn::Zero(kWords), kWords, covered_ + x);
         untilCheck_ = tile.width * tile.height;
+        tile.partMemory.Reset();
     }
 
     /// False once the whole tile is hidden.
-    HWY_INLINE bool Add(const Placed& sprite) {
-        const Area box = sprite.box;
-        const Part part{&sprite,
-                        std::int16_t(std::max(box.left - tile_.x, 0)),
-                        std::int16_t(std::min(box.right - tile_.x, kTileWidth)),
-                        std::uint8_t(std::max(box.top - tile_.y, 0)),
-                        std::uint8_t(std::min(box.bottom - tile_.y, kTileHeight)),
-                        false};
-        if (box.Width() * box.Height() < kWorthCulling) {
-            Keep(part);
+    HWY_INLINE bool Add(const Placed& sprite, int count) {
+        if (sprite.Has(Placed::kSmall) && sprite.GetRoute() <= Route::Shifted) {
+            Keep({.sprite = &sprite, .smallCount = std::uint8_t(count)});
             return true;
         }
-        Cull(part);
+        if (sprite.Has(Placed::kSmall)) Keep(tile_.Cut(sprite));
+        else Cull(tile_.Cut(sprite));
         return untilCheck_ > 0 || !IsHidden();
     }
 
@@ -149,20 +140,11 @@ public:
     }
 
 private:
-    /// Field by field: a copy of the whole would wait for the narrow stores that made it.
-    HWY_INLINE void Keep(const Part& part) {
-        Part& kept = tile_.parts.emplace_back();
-        kept.sprite = part.sprite;
-        kept.left = part.left;
-        kept.right = part.right;
-        kept.top = part.top;
-        kept.bottom = part.bottom;
-        kept.opaque = part.opaque;
-    }
+    HWY_INLINE void Keep(const Part& part) { *tile_.partMemory.Append(1) = part; }
 
     HWY_INLINE void KeepJoined(const Part& part) {
-        if (!tile_.parts.empty()) {
-            Part& last = tile_.parts.back();
+        if (tile_.partMemory.Size() > 0) {
+            Part& last = tile_.partMemory[tile_.partMemory.Size() - 1];
             if ((last.sprite == part.sprite) & (last.right == part.left) & (last.top == part.top) &
                 (last.bottom == part.bottom) & (last.opaque == part.opaque)) {
                 last.right = part.right;
@@ -205,7 +187,9 @@ private:
             Part block = part;
             block.left = std::int16_t(left);
             block.right = std::int16_t(std::min<int>(left + kWidth, part.right));
-            if (visit(block)) KeepJoined(block);
+            if (!visit(block)) continue;
+            if (kWidth == kLanes || left == part.left) Keep(block);
+            else KeepJoined(block);
         }
     }
 
@@ -219,32 +203,30 @@ private:
         untilCheck_ -= part.Width() * part.Height();
     }
 
-    HWY_NOINLINE void Cull(Part part) {
+    HWY_INLINE void Cull(Part part) {
         const Placed& sprite = *part.sprite;
         const Material& material = materials_[sprite.MaterialIndex()];
         const Route route = sprite.GetRoute();
-        const bool turned = route > Route::Shifted && sprite.mapping->edgeCount > 0;
-        const Opacity* opacity = route == Route::Shaded ? nullptr : material.opacity;
         const bool canHide = sprite.tint >> 24 == 0xFF &&
                              (material.blending == Blending::Over || material.blending == Blending::Straight);
-        const bool opaque =
-            material.hides ||
-            (canHide && (route == Route::Solid ? IsOpaque(sprite, material) : IsOpaque(sprite, opacity)));
-        if (turned) {
-            if (part.Width() > Tile::kBlockWidth && !Narrow(part)) return;
+        const bool opaque = material.hides || (canHide && sprite.Has(Placed::kOpaque));
+        const bool surveyed = sprite.Has(Placed::kSurveyed);
+        if (route > Route::Shifted && sprite.mapping->outline) {
+            if (part.Width() > 2 * Tile::kBlockWidth && !Narrow(part)) return;
             part.opaque = opaque;
             if (!anyCovered_ || Uncovered(part)) Keep(part);
         } else if (opaque) {
             NoteCover(part);
             Carve(part, Uniform<true>());
-        } else if (opacity && (route == Route::Copy || route == Route::Shifted)) {
+        } else if (material.opacity && (route == Route::Copy || route == Route::Shifted) && (crowded_ || !surveyed)) {
             if (canHide) NoteCover(part);
-            const TexelBits bits(*opacity, tile_.x + (sprite.unit.shiftX >> kSubtexelBits),
+            const TexelBits bits(*material.opacity, tile_.x + (sprite.unit.shiftX >> kSubtexelBits),
                                  tile_.y + (sprite.unit.shiftY >> kSubtexelBits), canHide);
             // A filtered pixel costs enough to repay trimming each strip by itself.
             if (route == Route::Shifted) Carve<kLanes>(part, bits);
             else Carve(part, bits);
-        } else if (opacity && route == Route::Scaled && ReadsSurveyedLevel(*sprite.mapping, material)) {
+        } else if (route == Route::Scaled && (!surveyed || sprite.box.Width() > 2 * Tile::kBlockWidth) &&
+                   ReadsSurvey(*sprite.mapping, material)) {
             CarveScaled(part, material, canHide);
         } else if (anyCovered_) {
             Carve(part, Uniform<false>());
@@ -253,27 +235,10 @@ private:
         }
     }
 
-    static bool IsOpaque(const Placed& solid, const Material& material) {
-        return material.texels.Row(solid.unit.limits.top)[4 * solid.unit.limits.left + 3] == std::byte{0xFF};
-    }
-
-    static bool IsOpaque(const Placed& sprite, const Opacity* opacity) {
-        return opacity && opacity->IsAllOpaque() &&
-               (sprite.GetRoute() <= Route::Shifted || ReadsLevelZero(*sprite.mapping));
-    }
-
-    static bool ReadsLevelZero(const Mapping& mapping) {
-        return mapping.level.level == 0 && mapping.level.fraction == 0;
-    }
-
-    static bool ReadsSurveyedLevel(const Mapping& mapping, const Material& material) {
-        return ReadsLevelZero(mapping) && mapping.level.linear == material.linear;
-    }
-
-    void CarveScaled(const Part& part, const Material& material, bool canHide) {
+    HWY_NOINLINE void CarveScaled(Part part, const Material& material, bool canHide) {
         ForEachBlock<Tile::kBlockWidth>(part, [&](Part& block) HWY_ATTR {
             if (anyCovered_ && !Shrink(block, Uniform<false>())) return false;
-            const Footprint footprint = FootprintOf(*part.sprite->mapping, material, AreaInBox(block, tile_),
+            const Footprint footprint = FootprintOf(*part.sprite->mapping, material, AreaFromAnchor(block, tile_),
                                                     material.texels.width, material.texels.height);
             const Look look = Classify(*material.opacity, footprint, material.linear);
             if (look == Look::Opaque && canHide) {
@@ -286,19 +251,19 @@ private:
 
     /// Cuts a turned part to the columns that its sides can reach within the tile. False if that leaves none.
     bool Narrow(Part& part) const {
-        const Mapping& mapping = *part.sprite->mapping;
-        const Area inBox = AreaInBox(part, tile_);
-        double left = inBox.left, right = inBox.right;
-        for (int i = 0; i < mapping.edgeCount; ++i) {
-            const Edge& edge = mapping.edges[i];
-            const double top = edge.start + edge.slope * inBox.top,
-                         bottom = edge.start + edge.slope * (inBox.bottom - 1);
-            if (i < mapping.leftEdgeCount) left = std::max(left, std::min(top, bottom));
+        const Outline& outline = *part.sprite->mapping->outline;
+        const Area area = AreaFromAnchor(part, tile_);
+        double left = area.left, right = area.right;
+        for (int i = 0; i < 4; ++i) {
+            if (i >= outline.leftEnd && i < outline.rightBegin) continue;
+            const Outline::Edge& edge = outline.edges[i];
+            const double top = edge.start + edge.slope * area.top, bottom = edge.start + edge.slope * (area.bottom - 1);
+            if (i < outline.leftEnd) left = std::max(left, std::min(top, bottom));
             else right = std::min(right, std::max(top, bottom));
         }
         if (left >= right) return false;
-        part.right = std::int16_t(part.left + (int(right) - inBox.left));
-        part.left = std::int16_t(part.left + (int(left) - inBox.left));
+        part.right = std::int16_t(part.left + (int(right) - area.left));
+        part.left = std::int16_t(part.left + (int(left) - area.left));
         return part.left < part.right;
     }
 
@@ -320,7 +285,7 @@ private:
     alignas(64) std::uint32_t covered_[kTileStride];
     const Material* materials_;
     Tile& tile_;
-    bool anyCovered_ = false;
+    bool crowded_, anyCovered_ = false;
     /// How many more pixels must be covered before it is worth asking whether all are.
     int untilCheck_;
 };
@@ -328,20 +293,20 @@ private:
 void AddSprites(const Scene& scene, const Tile& tile, Culler& culler) {
     const int index = tile.y / kTileHeight * scene.tileColumns + tile.x / kTileWidth;
     for (auto chunk = scene.chunks.rbegin(); chunk != scene.chunks.rend(); ++chunk) {
-        const Placed* placed = chunk->placed.data();
-        const std::uint16_t* first = chunk->entries.data() + chunk->starts[index];
-        for (const std::uint16_t* entry = chunk->entries.data() + chunk->starts[index + 1]; entry != first;)
-            if (!culler.Add(placed[*--entry])) return;
+        const Placed* placed = chunk->placed.Data();
+        const Chunk::Entry* first = chunk->entries.Data() + chunk->starts[index];
+        for (const Chunk::Entry* end = chunk->entries.Data() + chunk->starts[index + 1]; end != first; --end)
+            if (!culler.Add(placed[end[-1].first], end[-1].count)) return;
     }
 }
 
 }  // namespace
 
 void CullTile(const Scene& scene, Tile& tile) {
-    tile.parts.clear();
     Culler culler(scene, tile);
     AddSprites(scene, tile, culler);
     culler.FindBackground();
+    tile.parts = {tile.partMemory.Data(), tile.partMemory.Size()};
 }
 
 }  // namespace tessera::software::sprites::HWY_NAMESPACE

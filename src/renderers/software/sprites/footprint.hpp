@@ -1,4 +1,4 @@
-// Which texels a rectangle of a mapped sprite reads.
+// Which texels a mapped sprite, or a rectangle of it, reads.
 #pragma once
 
 #include <algorithm>
@@ -8,62 +8,76 @@
 
 namespace tessera::software::sprites {
 
-/// One axis of one mip level.
+/// One axis of one mip level, in 1/256 texel.
 struct Axis {
-    /// Coordinates are held between these, which changes none of the rectangle's own.
+    static constexpr int kTexel = 256, kHalf = kTexel / 2;
+
+    /// Positions are held between these before they are addressed.
     float low, high;
     float subtexels;
-    int size;
-    /// Clamp whenever the rectangle stays inside the texture; `low` and `high` then do all the addressing.
+    /// Clamp whenever the positions stay inside the texture; `low` and `high` then do all the addressing.
     TextureAddressMode mode;
-    /// The texels that count.
-    int first, last;
+
+    /// `low` and `high` are texture coordinates.
+    [[gnu::always_inline]] static Axis Of(float low, float high, int size, TextureAddressMode mode) {
+        const auto end = float(size * kTexel), first = float(kHalf), last = end - first;
+        low *= end;
+        high *= end;
+        if (mode != TextureAddressMode::Clamp && (low < first - 0.25f || high > last + 0.25f))
+            return {low, high, end, mode};
+        return {std::min(std::max(low, first), last), std::min(std::max(high, first), last), end,
+                TextureAddressMode::Clamp};
+    }
+
+    /// The first and last texels that count.
+    int First(bool linear) const {
+        return mode == TextureAddressMode::Clamp ? (Rounded(low) - (linear ? kHalf : 0)) / kTexel : 0;
+    }
+    int Last(bool linear) const {
+        return (mode == TextureAddressMode::Clamp ? Rounded(high) + (linear ? kHalf - 1 : 0) : int(subtexels) - 1) /
+               kTexel;
+    }
+
+private:
+    static int Rounded(float position) { return int(position + 0x1p23f) - (1 << 23); }
 };
 
 struct Footprint {
     Axis x, y;
 };
 
-inline Axis AxisOf(float low, float high, int size, TextureAddressMode mode, bool linear) {
-    constexpr int kWhole = 256;
-    const int reach = linear ? kWhole / 2 : 0, end = size * kWhole;
-    const auto subtexels = float(end);
-    const auto position = [&](float coordinate) { return int(std::rint(coordinate * subtexels)); };
-    if (mode != TextureAddressMode::Clamp && (position(low) < reach || position(high) > end - std::max(reach, 1)))
-        return {low, high, subtexels, size, mode, 0, size - 1};
-
-    const float firstCentre = 0.5f / float(size), lastCentre = 1 - firstCentre;
-    low = std::clamp(low, firstCentre, lastCentre);
-    high = std::clamp(high, firstCentre, lastCentre);
-    return {low,
-            high,
-            subtexels,
-            size,
-            TextureAddressMode::Clamp,
-            (position(low) - reach) / kWhole,
-            (position(high) + std::max(reach - 1, 0)) / kWhole};
+[[gnu::always_inline]] inline Footprint FootprintOf(const Mapping& mapping, const Material& material, int width,
+                                                    int height) {
+    return {Axis::Of(mapping.low.x, mapping.high.x, width, material.sampler->addressU),
+            Axis::Of(mapping.low.y, mapping.high.y, height, material.sampler->addressV)};
 }
 
-/// `pixels` counts from the corner of the sprite's box.
-inline Footprint FootprintOf(const Mapping& mapping, const Material& material, Area pixels, int width, int height) {
-    const auto axis = [&](int i, int size, TextureAddressMode mode) {
-        const float top = mapping.perY[i] * float(pixels.top), bottom = mapping.perY[i] * float(pixels.bottom - 1);
-        const float left = mapping.perX[i] * float(pixels.left), right = mapping.perX[i] * float(pixels.right - 1);
-        float low = (mapping.origin[i] + std::min(top, bottom)) + std::min(left, right);
-        float high = (mapping.origin[i] + std::max(top, bottom)) + std::max(left, right);
-        if (material.clampsToSource) {
-            low = std::clamp(low, mapping.low[i], mapping.high[i]);
-            high = std::clamp(high, mapping.low[i], mapping.high[i]);
-        }
-        return AxisOf(low, high, size, mode, mapping.level.linear);
-    };
-    return {axis(0, width, material.sampler->addressU), axis(1, height, material.sampler->addressV)};
+/// Rounding never reverses an order, so the coordinates at the corners of `pixels` bound all the others.
+[[gnu::always_inline]] inline Axis AxisOver(const Mapping& mapping, int i, Area pixels, int size,
+                                            TextureAddressMode mode) {
+    const float top = mapping.perY[i] * float(pixels.top), bottom = mapping.perY[i] * float(pixels.bottom - 1);
+    const float left = mapping.perX[i] * float(pixels.left), right = mapping.perX[i] * float(pixels.right - 1);
+    const float low = (mapping.origin[i] + std::min(top, bottom)) + std::min(left, right);
+    const float high = (mapping.origin[i] + std::max(top, bottom)) + std::max(left, right);
+    return Axis::Of(std::min(std::max(low, mapping.low[i]), mapping.high[i]),
+                    std::min(std::max(high, mapping.low[i]), mapping.high[i]), size, mode);
 }
 
-/// A part's pixels, counted from the corner of its sprite's box.
-inline Area AreaInBox(const Part& part, const Tile& tile) {
-    const int x = tile.x - part.sprite->box.left, y = tile.y - part.sprite->box.top;
+/// `pixels` counts from the anchor.
+[[gnu::always_inline]] inline Footprint FootprintOf(const Mapping& mapping, const Material& material, Area pixels,
+                                                    int width, int height) {
+    return {AxisOver(mapping, 0, pixels, width, material.sampler->addressU),
+            AxisOver(mapping, 1, pixels, height, material.sampler->addressV)};
+}
+
+inline Area AreaFromAnchor(const Part& part, const Tile& tile) {
+    const int x = tile.x - part.sprite->mapping->anchorX, y = tile.y - part.sprite->mapping->anchorY;
     return Area::Of(x + part.left, y + part.top, x + part.right, y + part.bottom);
+}
+
+/// Whether the material's Opacity speaks of the texels that a fused sprite reads.
+inline bool ReadsSurvey(const Mapping& mapping, const Material& material) {
+    return material.opacity && mapping.level == 0 && mapping.levelFraction == 0 && mapping.linear == material.linear;
 }
 
 }  // namespace tessera::software::sprites

@@ -23,7 +23,7 @@ struct Fragments {
     std::int32_t offset[kCapacity];
     /// Pixels from there to the end of the row.
     std::int32_t remaining[kCapacity];
-    /// Its column in the sprite's box, and the coordinates of column 0 of its row.
+    /// Its column from the sprite's anchor, and the coordinates of column 0 of its row.
     float column[kCapacity], rowU[kCapacity], rowV[kCapacity];
 };
 
@@ -47,23 +47,51 @@ private:
     Floats lanes_, uPerX_, vPerX_;
 };
 
-/// For each row of `area` (in the sprite's box), the first covered column and the one after the last.
-HWY_INLINE void FindSpans(const Mapping& mapping, Area area, std::int32_t* lefts, std::int32_t* rights) {
+/// Narrows each row's span to what lies between a turned sprite's trimming lines.
+HWY_INLINE void TrimSpans(const Outline& outline, Area area, std::int32_t* lefts, std::int32_t* rights) {
+    for (int row = 0; row < area.Height(); row += kLanes) {
+        const Floats y = CountFrom(area.top + row);
+        const Floats low = hn::Set(kFloats, area.left), high = hn::Set(kFloats, area.right);
+        Floats left = low, right = high;
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; ++i) {
+            const Floats moved = hn::Mul(hn::Set(kFloats, outline.trimSlope[i]), y);
+            left = hn::Max(left, hn::Add(hn::Set(kFloats, outline.trimLeft[i]), moved));
+            right = hn::Min(right, hn::Add(hn::Set(kFloats, outline.trimRight[i]), moved));
+        }
+        hn::Store(SmallTexelPosition(hn::Floor(hn::Min(left, high))), kInts, lefts + row);
+        hn::Store(SmallTexelPosition(hn::Floor(hn::Max(right, low))), kInts, rights + row);
+    }
+}
+
+/// For each row of `area`, the first covered column and the one after the last.
+HWY_INLINE void FindSpans(const Outline* outline, Area area, std::int32_t* lefts, std::int32_t* rights) {
+    if (outline && outline->trimmed) {
+        TrimSpans(*outline, area, lefts, rights);
+    } else {
+        for (int row = 0; row < kTileHeight; row += kLanes) {
+            hn::Store(hn::Set(kInts, area.left), kInts, lefts + row);
+            hn::Store(hn::Set(kInts, area.right), kInts, rights + row);
+        }
+    }
+    if (!outline || (outline->leftEnd == 0 && outline->rightBegin == 4)) return;
+
     const hn::ScalableTag<double> doubles;
     const hn::Rebind<std::int32_t, decltype(doubles)> ints;
     constexpr int kRows = int(hn::MaxLanes(doubles));
-    const auto low = hn::Set(doubles, area.left), high = hn::Set(doubles, area.right);
     auto y = hn::Add(hn::PromoteTo(doubles, hn::LowerHalf(ints, LaneNumbers())), hn::Set(doubles, area.top));
     for (int row = 0; row < area.Height(); row += kRows, y = hn::Add(y, hn::Set(doubles, kRows))) {
-        const auto crossing = [&](const Edge& edge) HWY_ATTR {
+        const auto crossing = [&](int i) HWY_ATTR {
+            const Outline::Edge& edge = outline->edges[i];
             return hn::Add(hn::Set(doubles, edge.start), hn::Mul(hn::Set(doubles, edge.slope), y));
         };
+        const auto low = hn::PromoteTo(doubles, hn::Load(ints, lefts + row));
+        const auto high = hn::PromoteTo(doubles, hn::Load(ints, rights + row));
         auto left = low, right = high;
-        for (int i = 0; i < mapping.leftEdgeCount; ++i) left = hn::Max(left, crossing(mapping.edges[i]));
-        for (int i = mapping.leftEdgeCount; i < mapping.edgeCount; ++i)
-            right = hn::Min(right, crossing(mapping.edges[i]));
-        hn::StoreU(hn::DemoteTo(ints, hn::Min(left, high)), ints, lefts + row);
-        hn::StoreU(hn::DemoteTo(ints, hn::Max(right, low)), ints, rights + row);
+        for (int i = 0; i < outline->leftEnd; ++i) left = hn::Max(left, crossing(i));
+        for (int i = outline->rightBegin; i < 4; ++i) right = hn::Min(right, crossing(i));
+        hn::Store(hn::DemoteTo(ints, hn::Min(left, hn::Set(doubles, area.right))), ints, lefts + row);
+        hn::Store(hn::DemoteTo(ints, hn::Max(right, hn::Set(doubles, area.left))), ints, rights + row);
     }
 }
 
@@ -71,9 +99,9 @@ HWY_INLINE void FindSpans(const Mapping& mapping, Area area, std::int32_t* lefts
 template <class Consume>
 HWY_INLINE void ForEachList(const Part& part, const Tile& tile, Consume consume) {
     const Mapping& mapping = *part.sprite->mapping;
-    const Area area = AreaInBox(part, tile);
-    std::int32_t lefts[kTileHeight], rights[kTileHeight];
-    FindSpans(mapping, area, lefts, rights);
+    const Area area = AreaFromAnchor(part, tile);
+    alignas(64) std::int32_t lefts[kTileHeight], rights[kTileHeight];
+    FindSpans(mapping.outline, area, lefts, rights);
 
     Fragments list;
     const Ints steps = hn::Mul(LaneNumbers(), hn::Set(kInts, kLanes));

@@ -18,6 +18,10 @@ struct Block {
     int width, height;
 };
 
+HWY_INLINE Block BlockOf(const Part& part, std::uint32_t* tile) {
+    return {tile + part.top * kTileStride + part.left, part.Width(), part.Height()};
+}
+
 /// Texels of the order R, G, B, A.
 struct Texels {
     const std::uint32_t* origin;
@@ -40,6 +44,53 @@ struct RowChoices {
     alignas(64) std::uint32_t weight[kTileHeight];
 };
 
+/// For each strip of a block, where its lanes read within a row of texels.
+struct Columns {
+    static constexpr int kMostStrips = kTileWidth / kLanes;
+
+    alignas(64) std::int32_t column[kMostStrips][kLanes];
+    std::int32_t least[kMostStrips];
+    Shorts weight[kMostStrips];
+};
+
+/// Plain loads beat a gather instruction on most CPUs.
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> LoadEach(Tag tag, const std::uint32_t* texels, const std::int32_t* offsets) {
+    if constexpr (hn::MaxLanes(Tag()) == 4) {
+        const hn::Repartition<std::uint64_t, Tag> pairs;
+        const auto two = [&](int i) HWY_ATTR {
+            return hn::BitCast(pairs,
+                               hn::OddEven(hn::Set(tag, texels[offsets[i + 1]]), hn::Set(tag, texels[offsets[i]])));
+        };
+        return hn::BitCast(tag, hn::OddEven(two(2), two(0)));
+    } else {
+        const hn::Half<Tag> half;
+        return hn::Combine(tag, LoadEach(half, texels, offsets + hn::MaxLanes(half)), LoadEach(half, texels, offsets));
+    }
+}
+
+/// Calls `use(pick)`, where `pick(row)` permutes one or two loads from a row into a strip's texels. False, with no
+/// call, if the strip's texels are too far apart for that.
+template <class Use>
+HWY_INLINE bool WithPermutes(const Columns& columns, int strip, Use use) {
+    const std::ptrdiff_t least = columns.least[strip];
+    const Ints steps = hn::Sub(hn::Load(kInts, columns.column[strip]), hn::Set(kInts, columns.least[strip]));
+    const auto order = hn::IndicesFromVec(kWords, hn::And(steps, hn::Set(kInts, kLanes - 1)));
+    const auto permute = [&](const std::uint32_t* row)
+                             HWY_ATTR { return hn::TableLookupLanes(hn::LoadU(kWords, row + least), order); };
+    const auto inFirst = hn::Lt(steps, hn::Set(kInts, kLanes));
+    if (hn::AllTrue(kInts, inFirst)) {
+        use(permute);
+    } else if (hn::AllTrue(kInts, hn::Lt(steps, hn::Set(kInts, 2 * kLanes)))) {
+        use([&](const std::uint32_t* row) HWY_ATTR {
+            return hn::IfThenElse(hn::RebindMask(kWords, inFirst), permute(row), permute(row + kLanes));
+        });
+    } else {
+        return false;
+    }
+    return true;
+}
+
 template <class SinkType, class Source>
 HWY_INLINE void Put(const SinkType& sink, Source texels, LaneMask inside, std::uint32_t* pixels) {
     const Words beneath = hn::LoadU(kWords, pixels);
@@ -47,8 +98,7 @@ HWY_INLINE void Put(const SinkType& sink, Source texels, LaneMask inside, std::u
 }
 
 template <class SinkType>
-void CopyBlock(Block block, Texels texels, Brush brush) {
-    const SinkType sink(brush);
+HWY_INLINE void CopyThrough(const SinkType& sink, Block block, Texels texels) {
     const std::size_t whole = std::size_t(block.width - 1) / kLanes * kLanes;
     const LaneMask tail = FirstLanes(block.width - int(whole));
     std::uint32_t *pixels = block.pixels, *end = pixels + block.height * kTileStride;
@@ -62,6 +112,23 @@ void CopyBlock(Block block, Texels texels, Brush brush) {
         for (std::size_t x = 0; x < whole; x += kLanes)
             hn::StoreU(sink(hn::LoadU(kWords, row + x), hn::LoadU(kWords, pixels + x)), kWords, pixels + x);
         Put(sink, hn::LoadU(kWords, row + whole), tail, pixels + whole);
+    }
+}
+
+template <class SinkType>
+void CopyBlock(Block block, Texels texels, Brush brush) {
+    CopyThrough(SinkType(brush), block, texels);
+}
+
+/// Small sprites on the Copy route, without a call for each.
+template <class SinkType>
+void CopyMany(std::span<const Placed> sprites, const Tile& tile, std::uint32_t* pixels, Texels texels,
+              const BlendRecipe* recipe) {
+    for (const Placed& sprite : sprites) {
+        const Part part = tile.Cut(sprite);
+        const std::uint32_t* first = texels.At(tile.x + part.left + (sprite.unit.shiftX >> kSubtexelBits),
+                                               tile.y + part.top + (sprite.unit.shiftY >> kSubtexelBits));
+        CopyThrough(SinkType({sprite.tint, recipe}), BlockOf(part, pixels), {first, texels.stride});
     }
 }
 
@@ -110,21 +177,40 @@ void ShiftBlock(Block block, const Shift& shift, Brush brush) {
     }
 }
 
-/// One strip of a scaled sprite, from rows that have been resampled across: Words if point-filtered, else Channels.
-template <class SinkType, class Row>
-void StretchStrip(Block block, const Row* rows, const RowChoices& choices, Brush brush) {
+/// A scaled sprite under a point filter. `rows` has the offset of each row's texels.
+template <class SinkType>
+void PickBlock(Block block, const std::uint32_t* texels, const std::int32_t* rows, const Columns& columns,
+               Brush brush) {
+    const SinkType sink(brush);
+    for (int strip = 0, x = 0; x < block.width; ++strip, x += kLanes) {
+        const LaneMask inside = FirstLanes(block.width - x);
+        const auto draw = [&](auto pick) HWY_ATTR {
+            std::uint32_t* pixels = block.pixels + x;
+            for (int y = 0; y < block.height; ++y, pixels += kTileStride)
+                Put(sink, pick(texels + rows[y]), inside, pixels);
+        };
+        if (WithPermutes(columns, strip, draw)) continue;
+        std::array<std::int32_t, kLanes> offsets;
+        std::copy_n(columns.column[strip], kLanes, offsets.begin());
+        draw([&](const std::uint32_t* row) HWY_ATTR { return LoadEach(kWords, row, offsets.data()); });
+    }
+}
+
+/// One strip of a scaled sprite under a linear filter, from rows that have been resampled across.
+template <class SinkType>
+void StretchStrip(Block block, const Channels* rows, const RowChoices& choices, Brush brush) {
     const SinkType sink(brush);
     const LaneMask inside = FirstLanes(block.width);
     std::uint32_t* pixels = block.pixels;
     for (int y = 0; y < block.height; ++y, pixels += kTileStride) {
-        const Row* row = rows + choices.slot[y];
-        if constexpr (std::is_same_v<Row, Words>) Put(sink, *row, inside, pixels);
-        else Put(sink, Mix(row[0], row[1], hn::BitCast(kShorts, hn::Set(kWords, choices.weight[y]))), inside, pixels);
+        const Channels* row = rows + choices.slot[y];
+        Put(sink, Mix(row[0], row[1], hn::BitCast(kShorts, hn::Set(kWords, choices.weight[y]))), inside, pixels);
     }
 }
 
-template <class SinkType>
-void PutFragments(std::uint32_t* tile, const Fragments& list, const Channels* colors, Brush brush) {
+/// `Source` is Words or Channels.
+template <class SinkType, class Source>
+void PutFragments(std::uint32_t* tile, const Fragments& list, const Source* colors, Brush brush) {
     const SinkType sink(brush);
     for (int i = 0, count = list.count; i < count; ++i)
         Put(sink, colors[i], FirstLanes(list.remaining[i]), tile + list.offset[i]);
@@ -133,20 +219,19 @@ void PutFragments(std::uint32_t* tile, const Fragments& list, const Channels* co
 /// The kernels of one sink.
 struct Kernels {
     void (*copy)(Block, Texels, Brush);
+    void (*copyMany)(std::span<const Placed>, const Tile&, std::uint32_t*, Texels, const BlendRecipe*);
     void (*fill)(Block, std::uint32_t, Brush);
     void (*shift)(Block, const Shift&, Brush);
-    void (*stretchPoint)(Block, const Words*, const RowChoices&, Brush);
-    void (*stretchLinear)(Block, const Channels*, const RowChoices&, Brush);
-    void (*fragments)(std::uint32_t*, const Fragments&, const Channels*, Brush);
+    void (*pick)(Block, const std::uint32_t*, const std::int32_t*, const Columns&, Brush);
+    void (*stretch)(Block, const Channels*, const RowChoices&, Brush);
+    void (*putPicked)(std::uint32_t*, const Fragments&, const Words*, Brush);
+    void (*putFiltered)(std::uint32_t*, const Fragments&, const Channels*, Brush);
 };
 
 template <class SinkType>
-inline constexpr Kernels kKernelsOf{CopyBlock<SinkType>,
-                                    FillBlock<SinkType>,
-                                    ShiftBlock<SinkType>,
-                                    StretchStrip<SinkType, Words>,
-                                    StretchStrip<SinkType, Channels>,
-                                    PutFragments<SinkType>};
+inline constexpr Kernels kKernelsOf{
+    CopyBlock<SinkType>, CopyMany<SinkType>,     FillBlock<SinkType>,           ShiftBlock<SinkType>,
+    PickBlock<SinkType>, StretchStrip<SinkType>, PutFragments<SinkType, Words>, PutFragments<SinkType, Channels>};
 
 }  // namespace tessera::software::sprites::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

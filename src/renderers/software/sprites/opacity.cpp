@@ -42,8 +42,8 @@ constexpr std::uint64_t kTexelsPerFrame = 1 << 20;
 }  // namespace
 
 // Rows and columns beyond the edges are left clear and opaque at once, which changes no neighbour when they are merged.
-Opacity::Opacity(const PixelBuffer& texels, bool linear, WorkerPool& workers, simd::Level level)
-    : planeStride_(texels.width + 2 + kMaxLanes) {
+Opacity::Opacity(const PixelBuffer& texels, bool linear, std::uint64_t serial, WorkerPool& workers, simd::Level level)
+    : planeStride_(texels.width + 2 + kMaxLanes), serial_(serial) {
     const int groups = (texels.height + kGroupRows - 1) / kGroupRows;
     words_.resize(2 * planeStride_ * (groups + 2));
     for (int group = 0; group < groups + 2; ++group)
@@ -83,7 +83,7 @@ const Opacity* OpacityCache::Find(frame::TextureId id, const Texture& texture, b
     std::unique_ptr<Opacity>& opacity = entry.byFilter[linear];
     const std::uint64_t texels = std::uint64_t(texture.Desc().width) * texture.Desc().height;
     if (!opacity && frame > entry.sinceFrame + texels / kTexelsPerFrame)
-        opacity = std::make_unique<Opacity>(texture.Texels(), linear, workers_, level_);
+        opacity = std::make_unique<Opacity>(texture.Texels(), linear, ++surveys_, workers_, level_);
     return opacity.get();
 }
 

@@ -17,8 +17,6 @@ HWY_BEFORE_NAMESPACE();
 namespace tessera::software::sprites::HWY_NAMESPACE {
 namespace {
 
-constexpr std::uint32_t kWhite = ~0U;
-
 template <Blending kBlending, bool kTinted>
 constexpr const Kernels* kOf = &kKernelsOf<Sink<kBlending, kTinted>>;
 
@@ -65,10 +63,21 @@ public:
         : scene_(scene), tile_(tile), canvas_(canvas), materials_(scene.materials.data()) {}
 
     HWY_INLINE void Paint(const Part& part) {
-        const Placed& sprite = *part.sprite;
-        const Material& material = materials_[sprite.MaterialIndex()];
+        const Placed& first = *part.sprite;
+        const Material& material = materials_[first.MaterialIndex()];
         const Blending blending = part.opaque && !material.hides ? Blending::Replace : material.blending;
-        const Kernels& kernels = *kKernels[int(blending)][sprite.tint != kWhite];
+        const Kernels& kernels = *kKernels[int(blending)][first.Has(Placed::kTinted)];
+        const std::span small(&first, part.smallCount);
+        if (small.empty()) Paint(part, material, kernels);
+        else if (first.GetRoute() == Route::Copy && material.order == TexelOrder::Rgba)
+            kernels.copyMany(small, tile_, canvas_.pixels.data(), WordsOf(material.texels), &material.pipeline->recipe);
+        else
+            for (const Placed& sprite : small) Paint(tile_.Cut(sprite), material, kernels);
+    }
+
+private:
+    HWY_INLINE void Paint(const Part& part, const Material& material, const Kernels& kernels) {
+        const Placed& sprite = *part.sprite;
         const Brush brush{sprite.tint, &material.pipeline->recipe};
         const Block block = BlockOf(part, canvas_.pixels.data());
         const int x = tile_.x + part.left, y = tile_.y + part.top;
@@ -91,11 +100,6 @@ public:
             const Surface surface{reinterpret_cast<std::byte*>(canvas_.pixels.data()), 4 * kTileStride, 4};
             scene_.shade(scene_, tile_, part, surface, canvas_.rows);
         }
-    }
-
-private:
-    static Block BlockOf(const Part& part, std::uint32_t* tile) {
-        return {tile + part.top * kTileStride + part.left, part.Width(), part.Height()};
     }
 
     /// Texels as R, G, B, A. Those outside the given rectangle may hold anything, but a vector or a row more can be
@@ -128,56 +132,71 @@ private:
     }
 
     /// False if the texels would take longer to convert than the general path takes.
-    bool FindLevel(const Part& part, const Material& material, int index, Level& level) {
+    HWY_INLINE bool FindLevel(const Part& part, const Material& material, int index, Level& level) {
+        const Mapping& mapping = *part.sprite->mapping;
         const PixelBuffer texels = index == 0 ? material.texels : material.texture->Texels(index);
-        level.footprint =
-            FootprintOf(*part.sprite->mapping, material, AreaInBox(part, tile_), texels.width, texels.height);
+        if (material.order == TexelOrder::Rgba) {
+            level = {WordsOf(texels), FootprintOf(mapping, material, texels.width, texels.height)};
+            return true;
+        }
+        level.footprint = FootprintOf(mapping, material, AreaFromAnchor(part, tile_), texels.width, texels.height);
         const Axis &x = level.footprint.x, &y = level.footprint.y;
-        const int width = x.last - x.first + 2, height = y.last - y.first + 2;
-        if (material.order != TexelOrder::Rgba && width * height > 8 * part.Width() * part.Height() + 1024)
-            return false;
-        level.texels = Read(material, texels, x.first, y.first, width, height);
+        const int left = x.First(mapping.linear), width = x.Last(mapping.linear) - left + 2;
+        const int top = y.First(mapping.linear), height = y.Last(mapping.linear) - top + 2;
+        if (width * height > 8 * part.Width() * part.Height() + 1024) return false;
+        level.texels = Convert(material, texels, left, top, width, height);
         return true;
     }
 
     HWY_NOINLINE bool PaintMapped(const Part& part, const Material& material, const Kernels& kernels, Brush brush) {
         const Mapping& mapping = *part.sprite->mapping;
-        const LevelChoice choice = mapping.level;
-        const bool mixes = choice.fraction != 0;
-        Level larger, smaller;
-        // Converted texels have one window.
-        if (mixes && material.order != TexelOrder::Rgba) return false;
-        if (!FindLevel(part, material, choice.level, larger)) return false;
-        if (mixes) FindLevel(part, material, choice.level + 1, smaller);
-
-        if (part.sprite->GetRoute() == Route::Turned) {
-            const auto filter = choice.linear ? FilterFragments<true> : FilterFragments<false>;
-            ForEachList(part, tile_, [&](const Fragments& list) HWY_ATTR {
-                Channels colors[Fragments::kCapacity];
-                filter(list, mapping, larger, colors);
-                if (mixes) {
-                    Channels others[Fragments::kCapacity];
-                    filter(list, mapping, smaller, others);
-                    const Shorts weight = MixWeight(hn::Set(kInts, choice.fraction));
-                    for (int i = 0; i < list.count; ++i) colors[i] = Mix(colors[i], others[i], weight);
-                }
-                kernels.fragments(canvas_.pixels.data(), list, colors, brush);
-            });
+        const bool mixes = mapping.levelFraction != 0;
+        // Converted texels have one window, and a turned sprite mixes only filtered levels.
+        if (mixes && (material.order != TexelOrder::Rgba || (mapping.outline && !mapping.linear))) return false;
+        Level levels[2];
+        for (int i = 0; i <= int(mixes); ++i)
+            if (!FindLevel(part, material, mapping.level + i, levels[i])) return false;
+        if (mapping.outline) {
+            PaintTurned(part, levels, kernels, brush);
             return true;
         }
 
-        const auto draw = choice.linear ? DrawScaled<true> : DrawScaled<false>;
-        const Area area = AreaInBox(part, tile_);
+        const auto draw = mapping.linear ? DrawStretched : DrawPicked;
+        const Area area = AreaFromAnchor(part, tile_);
         const Block block = BlockOf(part, canvas_.pixels.data());
         if (mixes) {
             const Block layer{canvas_.layer.data(), block.width, block.height};
-            draw(layer, mapping, area, larger, *kOf<Blending::Replace, false>, {});
-            draw(layer, mapping, area, smaller, kKernelsOf<MixSink>, {std::uint32_t(choice.fraction), nullptr});
+            draw(layer, mapping, area, levels[0], *kOf<Blending::Replace, false>, {});
+            draw(layer, mapping, area, levels[1], kKernelsOf<MixSink>, {mapping.levelFraction, nullptr});
             kernels.copy(block, {layer.pixels, kTileStride}, brush);
         } else {
-            draw(block, mapping, area, larger, kernels, brush);
+            draw(block, mapping, area, levels[0], kernels, brush);
         }
         return true;
+    }
+
+    HWY_NOINLINE void PaintTurned(const Part& part, const Level* levels, const Kernels& kernels, Brush brush) {
+        const Mapping& mapping = *part.sprite->mapping;
+        const Axis &x = levels[0].footprint.x, &y = levels[0].footprint.y;
+        const bool linear = mapping.linear, mixes = mapping.levelFraction != 0;
+        const bool solid = !mixes && x.First(linear) == x.Last(linear) && y.First(linear) == y.Last(linear);
+        ForEachList(part, tile_, [&](const Fragments& list) HWY_ATTR {
+            if (solid || !linear) {
+                Words texels[Fragments::kCapacity];
+                if (!solid) FetchFragments(list, mapping, levels[0], texels);
+                for (int i = 0; solid && i < list.count; ++i)
+                    texels[i] = hn::Set(kWords, *levels[0].texels.At(x.First(linear), y.First(linear)));
+                return kernels.putPicked(canvas_.pixels.data(), list, texels, brush);
+            }
+            Channels colors[Fragments::kCapacity], smaller[Fragments::kCapacity];
+            FetchFragments(list, mapping, levels[0], colors);
+            if (mixes) {
+                FetchFragments(list, mapping, levels[1], smaller);
+                const Shorts weight = MixWeight(hn::Set(kInts, mapping.levelFraction));
+                for (int i = 0; i < list.count; ++i) colors[i] = Mix(colors[i], smaller[i], weight);
+            }
+            kernels.putFiltered(canvas_.pixels.data(), list, colors, brush);
+        });
     }
 
     const Scene& scene_;
@@ -196,7 +215,13 @@ void PaintTile(const Scene& scene, const Tile& tile, std::optional<std::uint32_t
     Area changed = Area::Of(0, 0, tile.width, tile.height);
     if (!clear) {
         changed = kNoArea;
-        for (const Part& part : tile.parts) changed = Union(changed, {part.left, part.top, part.right, part.bottom});
+        const auto add = [&](const Part& part) {
+            changed = Union(changed, {part.left, part.top, part.right, part.bottom});
+        };
+        for (const Part& part : tile.parts) {
+            if (part.smallCount == 0) add(part);
+            for (int i = 0; i < part.smallCount; ++i) add(tile.Cut(part.sprite[i]));
+        }
     }
     const bool swap = scene.target.format == SurfaceFormat::ColorBgra;
     const std::ptrdiff_t stride = scene.target.stride / 4;

@@ -1,10 +1,11 @@
-// Takes sprites to the target's pixels, picks each one's route, and lists them by tile.
+// Takes sprites to the target's pixels, trims their clear margins, and picks each one's route.
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <glm/common.hpp>
-#include <numeric>
 
+#include "renderers/software/sprites/footprint.hpp"
+#include "renderers/software/sprites/outline.hpp"
 #include "renderers/software/sprites/stages.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -20,13 +21,17 @@ namespace {
 
 using frame::SpriteQuad;
 
-/// Corners snap to this fraction of a pixel.
-constexpr int kSubpixelBits = 8, kSubpixels = 1 << kSubpixelBits, kHalfPixel = kSubpixels / 2;
 static_assert(kSubpixels == kSubtexels);
+
+/// A sprite with fewer pixels is quicker to paint than to trim or cull.
+constexpr int kWorthCulling = 200;
+/// Stands for no limit on a coordinate, and stays finite when it is scaled.
+constexpr float kUnlimited = 1e9f;
 
 /// One rectangle: left, top, right, bottom.
 constexpr hn::Full128<float> kFloatSides;
 constexpr hn::Full128<std::int32_t> kIntSides;
+constexpr hn::Rebind<std::int16_t, decltype(kIntSides)> kShortSides;
 using FloatSides = hn::Vec128<float>;
 using IntSides = hn::Vec128<std::int32_t>;
 
@@ -36,61 +41,83 @@ HWY_INLINE hn::Vec128<T> Twice(T x, T y) {
     return hn::InterleaveLower(tag, hn::Set(tag, x), hn::Set(tag, y));
 }
 
+/// The left and top of `low`, then the right and bottom of `high`.
+template <class Sides>
+HWY_INLINE Sides Span(Sides low, Sides high) {
+    return hn::ConcatUpperLower(hn::DFromV<Sides>(), high, low);
+}
+
+template <class Sides>
+HWY_INLINE Sides Opposite(Sides sides) {
+    return hn::Shuffle1032(sides);
+}
+
+/// The lesser of each pair of sides, then the greater.
+HWY_INLINE FloatSides Ordered(FloatSides sides) {
+    return Span(hn::Min(sides, Opposite(sides)), hn::Max(sides, Opposite(sides)));
+}
+
+HWY_INLINE IntSides Ints4(int value) { return hn::Set(kIntSides, value); }
+HWY_INLINE FloatSides Floats4(float value) { return hn::Set(kFloatSides, value); }
+HWY_INLINE FloatSides AsFloats(IntSides sides) { return hn::ConvertTo(kFloatSides, sides); }
+HWY_INLINE IntSides LoadArea(const Area& area) { return hn::PromoteTo(kIntSides, hn::LoadU(kShortSides, &area.left)); }
 HWY_INLINE void StoreArea(IntSides sides, Area& area) {
-    const hn::Rebind<std::int16_t, decltype(kIntSides)> narrow;
-    hn::StoreU(hn::DemoteTo(narrow, sides), narrow, &area.left);
+    hn::StoreU(hn::DemoteTo(kShortSides, sides), kShortSides, &area.left);
+}
+HWY_INLINE bool AllEqual(IntSides a, IntSides b) { return hn::AllTrue(kIntSides, hn::Eq(a, b)); }
+HWY_INLINE bool AnyEqual(IntSides a, IntSides b) { return !hn::AllFalse(kIntSides, hn::Eq(a, b)); }
+
+/// Positive where the right is past the left, and the bottom below the top.
+HWY_INLINE IntSides Extents(IntSides sides) {
+    return hn::Sub(Span(Opposite(sides), sides), Span(sides, Opposite(sides)));
+}
+HWY_INLINE bool AllPositive(IntSides sides) { return hn::AllTrue(kIntSides, hn::Gt(sides, hn::Zero(kIntSides))); }
+
+template <class T>
+HWY_INLINE void StorePair(hn::Vec128<T> sides, T* pair) {
+    const hn::Full64<T> tag;
+    hn::StoreU(hn::LowerHalf(tag, sides), tag, pair);
 }
 
-/// Bit n is set if lane n is.
-template <class Tag, class Mask>
-HWY_INLINE unsigned BitsOf(Tag tag, Mask mask) {
-    std::uint8_t bits[8];
-    hn::StoreMaskBits(tag, mask, bits);
-    return bits[0];
-}
+/// A sprite's source rectangle.
+struct Source {
+    FloatSides given, textureSize;
+    /// In order, and valid only if `whole`: on whole texels, inside the texture.
+    IntSides texels;
+    bool whole;
 
-/// The first pixel whose centre is at or past a snapped coordinate, held between two limits.
-int PixelAt(double snapped, int low, int high) {
-    return int(std::clamp(std::ceil((snapped - kHalfPixel) / kSubpixels), double(low), double(high)));
-}
-
-double Cross(glm::dvec2 a, glm::dvec2 b) { return a.x * b.y - a.y * b.x; }
-
-/// `corners` are snapped, and measured from the centre of the first pixel of the box.
-void TraceEdges(const std::array<glm::dvec2, 4>& corners, Mapping& mapping) {
-    constexpr int kAround[] = {0, 1, 3, 2, 0};
-    std::array<Edge, 4> rightEdges;
-    int rightCount = 0;
-    for (int side = 0; side < 4; ++side) {
-        glm::dvec2 top = corners[kAround[side]], bottom = corners[kAround[side + 1]];
-        if (top.y == bottom.y) continue;
-        const bool descends = top.y < bottom.y;
-        if (!descends) std::swap(top, bottom);
-        // A crossing is a whole multiple of 1 / height subpixels. Taking off half of that makes floor + 1 its exact
-        // ceiling in spite of rounding, so that sprites which share the edge agree with each other and with triangles.
-        const glm::dvec2 along = bottom - top;
-        const double perHeight = 1 / along.y;
-        const Edge edge{(Cross(top, along) - 0.5) * perHeight / kSubpixels + 1, along.x * perHeight};
-        if (descends == mapping.clockwise) rightEdges[rightCount++] = edge;
-        else mapping.edges[mapping.leftEdgeCount++] = edge;
+    HWY_INLINE Source(const SpriteQuad& quad, const Material& material)
+        : given(hn::LoadU(kFloatSides, &quad.sourceFrom.x)),
+          textureSize(AsFloats(Twice(material.texels.width, material.texels.height))) {
+        // The rounder leaves a small whole number in the low bits of the float.
+        const FloatSides rounder = Floats4(0x1p23f), rounded = hn::Add(hn::Abs(given), rounder);
+        texels = hn::Sub(hn::BitCast(kIntSides, Ordered(rounded)), hn::BitCast(kIntSides, rounder));
+        whole = hn::AllTrue(kFloatSides, hn::And(hn::Eq(hn::Sub(rounded, rounder), given), hn::Le(given, textureSize)));
     }
-    std::copy_n(rightEdges.begin(), rightCount, mapping.edges.begin() + mapping.leftEdgeCount);
-    mapping.edgeCount = mapping.leftEdgeCount + rightCount;
+};
+
+HWY_INLINE IntSides WholeTexture(const Material& material) {
+    return Span(hn::Zero(kIntSides), Twice(material.texels.width, material.texels.height));
 }
 
 /// Places the sprites of one run.
 class Placer {
 public:
-    Placer(const Scene& scene, const Run& run, Chunk& chunk)
-        : scene_(scene), run_(run), transform_(*run.transform), state_(*run.state), chunk_(chunk) {}
+    HWY_INLINE Placer(const Scene& scene, const Run& run, SilhouetteCache& silhouettes, Chunk& chunk)
+        : scene_(scene),
+          run_(run),
+          transform_(*run.transform),
+          state_(*run.state),
+          silhouettes_(silhouettes),
+          chunk_(chunk),
+          scale_(Twice(transform_.xAxis.x, transform_.yAxis.y)),
+          translation_(Twice(transform_.translation.x, transform_.translation.y)),
+          viewport_(Twice(state_.viewport.x * kSubpixels, state_.viewport.y * kSubpixels)),
+          clipLow_(Twice(state_.clip.x, state_.clip.y)),
+          clipHigh_(Twice(state_.clip.x + state_.clip.width, state_.clip.y + state_.clip.height)) {}
 
     /// Returns the end of what it wrote.
-    Placed* Place(std::span<const SpriteQuad> quads, Placed* next) const {
-        const Rect& clip = state_.clip;
-        const View view{Twice(transform_.xAxis.x, transform_.yAxis.y),
-                        Twice(transform_.translation.x, transform_.translation.y),
-                        Twice(state_.viewport.x * kSubpixels, state_.viewport.y * kSubpixels), Twice(clip.x, clip.y),
-                        Twice(clip.x + clip.width, clip.y + clip.height)};
+    HWY_INLINE Placed* Place(std::span<const SpriteQuad> quads, Placed* next) const {
         const bool keepsUpright = transform_.xAxis.y == 0 && transform_.yAxis.x == 0 &&
                                   state_.rasterizer.cullMode != CullMode::CullClockwiseFace;
         const float depthScale = transform_.depthScale, depthOffset = transform_.depthOffset;
@@ -101,194 +128,257 @@ public:
             if (!(depth >= 0 && depth <= 1)) continue;
             const std::uint32_t index = firstMaterial + quad.texture;
             const Material& material = materials[index];
-            Outcome outcome = kNeedsMapping;
-            if (keepsUpright && material.fusedAtUnitScale) outcome = PlaceUnit(quad, material, view, *next);
-            if (outcome == kNeedsMapping) outcome = PlaceMapped(quad, material, depth, *next);
-            if (outcome == kHidden) continue;
+            Style style = keepsUpright ? PlaceUpright(quad, material, *next) : kNotUpright;
+            if (style == kNotUpright) style = PlaceAnyhow(quad, material, *next);
+            if (style == kHidden) continue;
             next->tint = std::bit_cast<std::uint32_t>(quad.color);
-            next->materialAndRoute = index << Placed::kRouteBits | outcome;
+            next->style = index << Placed::kMaterialShift | style | (next->tint == ~0U ? 0U : Placed::kTinted);
             ++next;
         }
         return next;
     }
 
 private:
-    /// A Route, or one of these.
-    using Outcome = unsigned;
-    static constexpr Outcome kHidden = 1 << Placed::kRouteBits, kNeedsMapping = kHidden + 1;
+    /// A Route with flags, or one of these.
+    using Style = std::uint32_t;
+    static constexpr Style kHidden = 1 << Placed::kMaterialShift, kNotUpright = kHidden + 1;
 
-    struct View {
-        FloatSides scale, translation;
-        IntSides viewport, clipLow, clipHigh;
-    };
+    static HWY_INLINE bool IsSmall(const Area& box) { return box.Width() * box.Height() < kWorthCulling; }
 
-    /// The common sprites: upright, unflipped, with whole texels inside the texture, and unscaled or of one texel.
-    static HWY_INLINE Outcome PlaceUnit(const SpriteQuad& quad, const Material& material, const View& view,
-                                        Placed& placed) {
-        if (quad.xAxis.y != 0 || quad.yAxis.x != 0) return kNeedsMapping;
-        const FloatSides originAndX = hn::LoadU(kFloatSides, &quad.origin.x);
-        const FloatSides origin = hn::ConcatLowerLower(kFloatSides, originAndX, originAndX);
-        const FloatSides none = hn::Zero(kFloatSides);
-        const FloatSides across = hn::ConcatUpperLower(kFloatSides, originAndX, none);
-        const FloatSides down = hn::ConcatLowerLower(kFloatSides, hn::LoadU(kFloatSides, &quad.yAxis.x), none);
-        const FloatSides sides = hn::Add(origin, hn::Add(across, down));
-        const FloatSides subpixels =
-            hn::Mul(hn::Add(hn::Mul(sides, view.scale), view.translation), hn::Set(kFloatSides, kSubpixels));
-        const FloatSides source = hn::LoadU(kFloatSides, &quad.sourceFrom.x);
-        const IntSides textureSize = Twice(material.texels.width, material.texels.height);
-        const auto inside =
-            hn::And(hn::Ge(source, hn::Zero(kFloatSides)), hn::Le(source, hn::ConvertTo(kFloatSides, textureSize)));
-        const auto modest = hn::Lt(hn::Abs(subpixels), hn::Set(kFloatSides, 0x1p29f));
-        if (!hn::AllTrue(kFloatSides, hn::And(hn::And(inside, modest), hn::Eq(source, hn::Floor(source)))))
-            return kNeedsMapping;
+    /// The common sprites, with all four sides in one vector: facing the viewer, not turned and not far off.
+    HWY_INLINE Style PlaceUpright(const SpriteQuad& quad, const Material& material, Placed& placed) const {
+        const FloatSides originAndX = hn::LoadU(kFloatSides, &quad.origin.x), none = hn::Zero(kFloatSides);
+        const FloatSides axes = hn::LoadU(kFloatSides, &quad.xAxis.x);
+        const FloatSides size = hn::OddEven(axes, originAndX), shear = hn::OddEven(originAndX, axes);
+        const FloatSides sides = hn::Add(hn::ConcatLowerLower(kFloatSides, originAndX, originAndX), Span(none, size));
+        const FloatSides subpixels = hn::Mul(hn::Add(hn::Mul(sides, scale_), translation_), Floats4(kSubpixels));
+        const auto modest = hn::Lt(hn::Abs(subpixels), Floats4(0x1p29f));
+        if (!hn::AllTrue(kFloatSides, hn::And(modest, hn::Eq(Span(none, shear), none)))) return kNotUpright;
+        const IntSides snapped = hn::Add(hn::NearestInt(subpixels), viewport_), extents = Extents(snapped);
+        if (!AllPositive(extents)) return kNotUpright;
 
-        const IntSides snapped = hn::Add(hn::NearestInt(subpixels), view.viewport);
-        const IntSides texels = hn::NearestInt(source);
-        const auto extent = [](IntSides v) HWY_ATTR { return hn::Sub(hn::Shuffle1032(v), v); };
-        constexpr unsigned kBoth = 3;
-        if ((BitsOf(kIntSides, hn::Gt(extent(snapped), hn::Zero(kIntSides))) & kBoth) != kBoth) return kNeedsMapping;
         const IntSides box =
-            hn::Clamp(hn::ShiftRight<kSubpixelBits>(hn::Add(snapped, hn::Set(kIntSides, kHalfPixel - 1))), view.clipLow,
-                      view.clipHigh);
-        if (!hn::AllFalse(kIntSides, hn::Eq(box, hn::Shuffle1032(box)))) return kHidden;
+            hn::Clamp(hn::ShiftRight<kSubtexelBits>(hn::Add(snapped, Ints4(kSubpixels / 2 - 1))), clipLow_, clipHigh_);
+        if (AnyEqual(box, Opposite(box))) return kHidden;
         StoreArea(box, placed.box);
 
-        const IntSides shift = hn::Sub(hn::ShiftLeft<kSubtexelBits>(texels), snapped);
-        if (!hn::AllTrue(kIntSides, hn::Eq(shift, hn::Shuffle1032(shift)))) {
-            const bool oneTexel = (BitsOf(kIntSides, hn::Eq(extent(texels), hn::Set(kIntSides, 1))) & kBoth) == kBoth;
-            const bool alone = material.texels.width == 1 && material.texels.height == 1;
-            const bool solid = alone || (oneTexel && material.clampsToSource && !material.choosesLevel);
-            if (!solid || material.order != TexelOrder::Rgba) return kNeedsMapping;
-            StoreArea(alone ? hn::Zero(kIntSides) : texels, placed.unit.limits);
-            return Outcome(Route::Solid);
+        const Source source(quad, material);
+        if (material.fusedAtUnitScale && source.whole) {
+            const IntSides shift = hn::Sub(hn::ShiftLeft<kSubtexelBits>(source.texels), snapped);
+            const bool unflipped = hn::AllTrue(kFloatSides, hn::Eq(AsFloats(source.texels), source.given));
+            if (unflipped && AllEqual(shift, Opposite(shift))) {
+                if (!material.linear || AllEqual(hn::And(shift, Ints4(kSubtexels - 1)), hn::Zero(kIntSides)))
+                    return PlaceUnit(Route::Copy, hn::Add(shift, Ints4(kHalfTexel)), source, material, placed);
+                if (material.clampsAtEdges || !AnyEqual(source.texels, WholeTexture(material)))
+                    return PlaceUnit(Route::Shifted, shift, source, material, placed);
+            }
+            const bool isolated = material.clampsToSource || AllEqual(source.texels, WholeTexture(material));
+            if (AllEqual(Extents(source.texels), Ints4(1)) && isolated && !material.choosesLevel &&
+                material.order == TexelOrder::Rgba) {
+                StoreArea(source.texels, placed.unit.limits);
+                const Area& texel = placed.unit.limits;
+                const bool opaque = material.texels.Row(texel.top)[4 * texel.left + 3] == std::byte{0xFF};
+                return Style(Route::Solid) | (IsSmall(placed.box) ? Placed::kSmall : opaque ? Placed::kOpaque : 0U);
+            }
         }
-
-        const hn::Half<decltype(kIntSides)> pair;
-        const bool between =
-            !hn::AllTrue(kIntSides, hn::Eq(hn::And(shift, hn::Set(kIntSides, kSubtexels - 1)), hn::Zero(kIntSides)));
-        if (!material.linear || !between) {
-            hn::StoreU(hn::LowerHalf(pair, hn::Add(shift, hn::Set(kIntSides, kHalfTexel))), pair, &placed.unit.shiftX);
-            return Outcome(Route::Copy);
-        }
-        const IntSides whole = hn::ConcatUpperLower(kIntSides, textureSize, hn::Zero(kIntSides));
-        if (!material.clampsAtEdges && !hn::AllFalse(kIntSides, hn::Eq(texels, whole))) return kNeedsMapping;
-        hn::StoreU(hn::LowerHalf(pair, shift), pair, &placed.unit.shiftX);
-        StoreArea(material.clampsToSource ? texels : whole, placed.unit.limits);
-        return Outcome(Route::Shifted);
+        return PlaceScaled(quad, material, source, snapped, placed);
     }
 
-    /// Doubles hold any float's snapped value, so far-off corners need no clipping.
-    HWY_NOINLINE Outcome PlaceMapped(const SpriteQuad& quad, const Material& material, float depth,
-                                     Placed& placed) const {
-        const Vector2 right = quad.origin + quad.xAxis;
-        const std::array given{quad.origin, right, quad.origin + quad.yAxis, right + quad.yAxis};
-        const glm::dvec2 viewport{state_.viewport.x * kSubpixels, state_.viewport.y * kSubpixels};
-        std::array<glm::dvec2, 4> corners;
-        for (int k = 0; k < 4; ++k) {
-            const glm::dvec2 subpixels = glm::dvec2(transform_.Apply(given[k])) * double(kSubpixels);
-            corners[k] = glm::dvec2{std::rint(subpixels.x), std::rint(subpixels.y)} + viewport;
-        }
-        const glm::dvec2 across = corners[1] - corners[0], down = corners[2] - corners[0];
-        const double area = Cross(across, down);
-        if (area == 0 || !std::isfinite(area + corners[3].x + corners[3].y)) return kHidden;
-        if (state_.rasterizer.cullMode == (area > 0 ? CullMode::CullClockwiseFace : CullMode::CullCounterClockwiseFace))
-            return kHidden;
+    HWY_INLINE Style PlaceUnit(Route route, IntSides shift, const Source& source, const Material& material,
+                               Placed& placed) const {
+        StorePair(shift, &placed.unit.shiftX);
+        if (route == Route::Shifted)
+            StoreArea(material.clampsToSource ? source.texels : WholeTexture(material), placed.unit.limits);
+        if (IsSmall(placed.box)) return Style(route) | Placed::kSmall;
+        if (!material.opacity) return Style(route);
+        if (material.opacity->IsAllOpaque()) return Style(route) | Placed::kOpaque;
 
-        const glm::dvec2 least = glm::min(glm::min(corners[0], corners[1]), glm::min(corners[2], corners[3]));
-        const glm::dvec2 most = glm::max(glm::max(corners[0], corners[1]), glm::max(corners[2], corners[3]));
-        const Rect& clip = state_.clip;
-        const auto column = [&](double x) { return PixelAt(x, clip.x, clip.x + clip.width); };
-        const auto row = [&](double y) { return PixelAt(y, clip.y, clip.y + clip.height); };
-        const Area box = Area::Of(column(least.x), row(least.y), column(most.x), row(most.y));
-        if (box.IsEmpty()) return kHidden;
+        Area read;
+        StoreArea(hn::Sub(source.texels, Span(Ints4(route == Route::Shifted), hn::Zero(kIntSides))), read);
+        const Silhouette* silhouette = silhouettes_.Find(*material.opacity, read);
+        if (!silhouette) return Style(route);
+        const IntSides visible = hn::Sub(LoadArea(silhouette->visible), hn::ShiftRight<kSubtexelBits>(shift));
+        return Trim(route, visible, *silhouette, placed);
+    }
 
-        const glm::dvec2 firstCentre{box.left * kSubpixels + kHalfPixel, box.top * kSubpixels + kHalfPixel};
-        for (glm::dvec2& corner : corners) corner -= firstCentre;
-        const glm::dvec2 perTexel = 1.0 / glm::dvec2{material.texels.width, material.texels.height};
-        const glm::dvec2 from = glm::dvec2(quad.sourceFrom) * perTexel;
-        const glm::dvec2 perArea = (glm::dvec2(quad.sourceTo) - glm::dvec2(quad.sourceFrom)) / area * perTexel;
+    static HWY_INLINE Style Trim(Route route, IntSides visible, const Silhouette& silhouette, Placed& placed) {
+        const IntSides box = LoadArea(placed.box), trimmed = Span(hn::Max(box, visible), hn::Min(box, visible));
+        if (silhouette.visible.IsEmpty() || !AllPositive(Extents(trimmed))) return kHidden;
+        StoreArea(trimmed, placed.box);
+        return Style(route) | Placed::kSurveyed | (silhouette.opaque ? Placed::kOpaque : 0U);
+    }
 
-        Mapping& mapping = chunk_.mappings.emplace_back();
-        mapping.origin = from + perArea * glm::dvec2{Cross(down, corners[0]), Cross(corners[0], across)};
-        mapping.perX = perArea * glm::dvec2{down.y, -across.y} * double(kSubpixels);
-        mapping.perY = perArea * glm::dvec2{-down.x, across.x} * double(kSubpixels);
-        const Vector2 middle = 0.5f * (quad.sourceFrom + quad.sourceTo);
-        mapping.low = glm::dvec2(glm::min(glm::min(quad.sourceFrom, quad.sourceTo) + 0.5f, middle)) * perTexel;
-        mapping.high = glm::dvec2(glm::max(glm::max(quad.sourceFrom, quad.sourceTo) - 0.5f, middle)) * perTexel;
-        mapping.depth = state_.viewport.minDepth + depth * (state_.viewport.maxDepth - state_.viewport.minDepth);
-        mapping.clockwise = area > 0;
-        const bool upright = across.y == 0 && down.x == 0 && corners[3] == glm::dvec2{corners[1].x, corners[2].y};
-        if (!upright) TraceEdges(corners, mapping);
-        placed.box = box;
+    HWY_INLINE Style PlaceScaled(const SpriteQuad& quad, const Material& material, const Source& source,
+                                 IntSides snapped, Placed& placed) const {
+        // Only the first two lanes count.
+        const FloatSides perSubpixel =
+            hn::Div(hn::Sub(Opposite(source.given), source.given), AsFloats(Extents(snapped)));
+        const IntSides anchor = LoadArea(placed.box);
+        const IntSides toCentre =
+            hn::Sub(hn::Add(hn::ShiftLeft<kSubtexelBits>(anchor), Ints4(kSubpixels / 2)), snapped);
+        const FloatSides origin = hn::Add(source.given, hn::Mul(AsFloats(toCentre), perSubpixel));
+        const FloatSides perPixel = hn::Mul(perSubpixel, Floats4(kSubpixels)), none = hn::Zero(kFloatSides);
+        const FloatSides unit = hn::Div(hn::ConcatLowerLower(kFloatSides, perPixel, origin), source.textureSize);
+
+        Mapping& mapping = *chunk_.mappings.Append(1);
+        hn::StoreU(Span(unit, hn::OddEven(none, unit)), kFloatSides, &mapping.origin.x);
+        StorePair(hn::OddEven(Opposite(unit), none), &mapping.perY.x);
+        mapping.clockwise = true;
+        mapping.outline = nullptr;
+        const Style style = Complete(quad, material, source, mapping, placed);
+        const Silhouette* silhouette = style == Style(Route::Scaled) ? Survey(material, source, mapping) : nullptr;
+        if (!silhouette) return style;
+
+        // A side that the silhouette touches stays where it is, as clamping may repeat its texels.
+        const IntSides texels = LoadArea(silhouette->visible);
+        const auto touches = hn::RebindMask(kFloatSides, hn::Eq(texels, LoadArea(silhouette->surveyed)));
+        const FloatSides outward = Span(Floats4(-1), Floats4(1));
+        const FloatSides margin = hn::Mul(outward, hn::IfThenElse(touches, Floats4(kUnlimited), Floats4(kTrimSlack)));
+        const FloatSides limits = hn::Add(hn::Add(AsFloats(texels), Floats4(mapping.linear ? 0.5f : 0)), margin);
+        const auto both = [](FloatSides pair) HWY_ATTR { return hn::ConcatLowerLower(kFloatSides, pair, pair); };
+        const FloatSides pixels = Ordered(hn::Div(hn::Sub(limits, both(origin)), both(perPixel)));
+        const IntSides past = hn::NearestInt(hn::Floor(hn::Clamp(pixels, Floats4(-1), Floats4(INT16_MAX))));
+        const IntSides start = hn::Add(hn::ConcatLowerLower(kIntSides, anchor, anchor), Ints4(1));
+        return Trim(Route::Scaled, hn::Add(past, start), *silhouette, placed);
+    }
+
+    /// Doubles hold any corner exactly, so far-off ones need no clipping.
+    HWY_NOINLINE Style PlaceAnyhow(const SpriteQuad& quad, const Material& material, Placed& placed) const {
+        const auto corners = [&](int i) HWY_ATTR {
+            const FloatSides none = hn::Zero(kFloatSides);
+            const FloatSides top = hn::Add(Floats4(quad.origin[i]), hn::OddEven(Floats4(quad.xAxis[i]), none));
+            return hn::Add(top, Span(none, Floats4(quad.yAxis[i])));
+        };
+        const FloatSides givenX = corners(0), givenY = corners(1);
+        const auto snap = [&](int i) HWY_ATTR {
+            const FloatSides turned =
+                hn::Add(hn::Mul(givenX, Floats4(transform_.xAxis[i])), hn::Mul(givenY, Floats4(transform_.yAxis[i])));
+            return hn::Round(hn::Mul(hn::Add(turned, Floats4(transform_.translation[i])), Floats4(kSubpixels)));
+        };
+        const FloatSides snappedX = snap(0), snappedY = snap(1);
+        if (!hn::AllTrue(kFloatSides, hn::And(hn::IsFinite(snappedX), hn::IsFinite(snappedY)))) return kHidden;
+
+        const FloatSides top = hn::InterleaveLower(kFloatSides, snappedX, snappedY);
+        const FloatSides bottom = hn::InterleaveUpper(kFloatSides, snappedX, snappedY);
+        const FloatSides hull = Span(Ordered(hn::Min(top, bottom)), Ordered(hn::Max(top, bottom)));
+        const IntSides snapped =
+            hn::Add(hn::NearestInt(hn::Clamp(hull, Floats4(-0x1p29f), Floats4(0x1p29f))), viewport_);
+        const IntSides box =
+            hn::Clamp(hn::ShiftRight<kSubtexelBits>(hn::Add(snapped, Ints4(kSubpixels / 2 - 1))), clipLow_, clipHigh_);
+        if (AnyEqual(box, Opposite(box))) return kHidden;
+        StoreArea(box, placed.box);
+
+        float xs[4], ys[4];
+        hn::StoreU(snappedX, kFloatSides, xs);
+        hn::StoreU(snappedY, kFloatSides, ys);
+        const double anchorX = (placed.box.left - state_.viewport.x + 0.5) * kSubpixels;
+        const double anchorY = (placed.box.top - state_.viewport.y + 0.5) * kSubpixels;
+        const Corners at{{xs[0] - anchorX, xs[1] - anchorX, xs[2] - anchorX, xs[3] - anchorX},
+                         {ys[0] - anchorY, ys[1] - anchorY, ys[2] - anchorY, ys[3] - anchorY}};
+        const double area = at.Area();
+        const CullMode face = area > 0 ? CullMode::CullClockwiseFace : CullMode::CullCounterClockwiseFace;
+        if (area == 0 || state_.rasterizer.cullMode == face) return kHidden;
+
+        Mapping& mapping = *chunk_.mappings.Append(1);
+        MapCorners(at, quad, material.texels, mapping);
+        Outline* outline = at.IsUpright() ? nullptr : chunk_.outlines.Append(1);
+        mapping.outline = outline;
+        const Source source(quad, material);
+        const Style style = Complete(quad, material, source, mapping, placed);
+        if (!outline) return style;
+
+        const bool trims = style == Style(Route::Turned) && at.IsParallelogram();
+        const Silhouette* silhouette = trims ? Survey(material, source, mapping) : nullptr;
+        if (silhouette && silhouette->visible.IsEmpty()) return kHidden;
+        TraceOutline(at, mapping, material, silhouette, placed.box, *outline);
+        return style | (silhouette && silhouette->opaque ? Placed::kOpaque : 0U);
+    }
+
+    /// Fills in all of a mapping but its coordinates, facing and outline.
+    HWY_INLINE Style Complete(const SpriteQuad& quad, const Material& material, const Source& source, Mapping& mapping,
+                              Placed& placed) const {
+        const FloatSides outward = Span(Floats4(-1), Floats4(1)), ordered = Ordered(source.given);
+        const FloatSides centres = hn::Sub(ordered, hn::Mul(outward, Floats4(0.5f)));
+        const FloatSides middle = hn::Mul(hn::Add(ordered, Opposite(ordered)), Floats4(0.5f));
+        const FloatSides bounds = hn::Div(Span(hn::Min(centres, middle), hn::Max(centres, middle)), source.textureSize);
+        const bool unlimited = material.pipeline->stock && !material.clampsToSource;
+        hn::StoreU(unlimited ? hn::Mul(outward, Floats4(kUnlimited)) : bounds, kFloatSides, &mapping.low.x);
+        mapping.anchorX = placed.box.left;
+        mapping.anchorY = placed.box.top;
+        mapping.depth = quad.depth * transform_.depthScale + transform_.depthOffset;
         placed.mapping = &mapping;
-        return Outcome(!ChooseFilter(material, box, mapping) ? Route::Shaded : upright ? Route::Scaled : Route::Turned);
+
+        const Style small = IsSmall(placed.box) ? Placed::kSmall : 0U;
+        if (!material.fused || !IsWithinReach(source, mapping, placed.box)) return Style(Route::Shaded) | small;
+        LevelChoice choice{.linear = material.linear};
+        if (material.choosesLevel)
+            choice = Sampler(material.texture, *material.sampler, scene_.level).ChooseLevel(mapping.perX, mapping.perY);
+        if (choice.taps > 1) return Style(Route::Shaded) | small;
+        mapping.level = std::uint8_t(choice.level);
+        mapping.levelFraction = std::uint8_t(choice.fraction);
+        mapping.linear = choice.linear;
+        const bool opaque = !small && ReadsSurvey(mapping, material) && material.opacity->IsAllOpaque();
+        return Style(mapping.outline ? Route::Turned : Route::Scaled) | small | (opaque ? Placed::kOpaque : 0U);
     }
 
-    /// False if the fused kernels cannot draw the sprite.
-    bool ChooseFilter(const Material& material, Area box, Mapping& mapping) const {
-        if (!material.fused) return false;
-        const Vector2 reach = glm::abs(mapping.origin) + glm::abs(mapping.perX) * float(box.Width()) +
-                              glm::abs(mapping.perY) * float(box.Height()) + glm::abs(mapping.low) +
-                              glm::abs(mapping.high);
-        // Written so that NaN fails.
-        if (!(reach.x * float(material.texels.width) + reach.y * float(material.texels.height) < 0x1p21f)) return false;
-        mapping.level = {.linear = material.linear};
-        if (!material.choosesLevel) return true;
-        mapping.level =
-            Sampler(material.texture, *material.sampler, scene_.level).ChooseLevel(mapping.perX, mapping.perY);
-        return mapping.level.taps == 1;
+    /// Whether every position in the box is small enough to be wrapped exactly. NaN is not.
+    static HWY_INLINE bool IsWithinReach(const Source& source, const Mapping& mapping, Area box) {
+        const auto reach = [&](int i) {
+            return std::abs(mapping.origin[i]) + std::abs(mapping.perX[i]) * float(box.Width()) +
+                   std::abs(mapping.perY[i]) * float(box.Height());
+        };
+        const FloatSides texels =
+            hn::Add(hn::Mul(Twice(reach(0), reach(1)), source.textureSize), hn::Abs(source.given));
+        return hn::AllTrue(kFloatSides, hn::Lt(texels, Floats4(0x1p21f)));
+    }
+
+    /// The silhouette of all that a mapped sprite can read, if that is known and its coordinates are precise enough.
+    HWY_INLINE const Silhouette* Survey(const Material& material, const Source& source, const Mapping& mapping) const {
+        if (!source.whole || !ReadsSurvey(mapping, material)) return nullptr;
+        const Vector2 slopes =
+            (glm::abs(mapping.perX) + glm::abs(mapping.perY)) * Vector2(material.texels.width, material.texels.height);
+        if (std::min(slopes.x, slopes.y) < 0x1p-8f || std::max(slopes.x, slopes.y) > 8) return nullptr;
+        IntSides read = source.texels;
+        if (!material.clampsToSource) {
+            // An unclamped point filter can stray into the next texel.
+            if (!mapping.linear || (!material.clampsAtEdges && AnyEqual(read, WholeTexture(material)))) return nullptr;
+            read = hn::Sub(read, Span(Ints4(1), Ints4(0)));
+        } else if (mapping.linear) {
+            read = Span(read, hn::Max(hn::Sub(read, Ints4(1)), hn::Add(Opposite(read), Ints4(1))));
+        }
+        Area area;
+        StoreArea(read, area);
+        return silhouettes_.Find(*material.opacity, area);
     }
 
     const Scene& scene_;
     const Run& run_;
     const frame::SpriteTransform& transform_;
     const frame::RenderState& state_;
+    SilhouetteCache& silhouettes_;
     Chunk& chunk_;
+    FloatSides scale_, translation_;
+    IntSides viewport_, clipLow_, clipHigh_;
 };
-
-template <class Visit>
-HWY_INLINE void ForEachTile(Area box, unsigned tileColumns, Visit visit) {
-    const unsigned left = unsigned(box.left) / kTileWidth, right = unsigned(box.right - 1) / kTileWidth;
-    const unsigned top = unsigned(box.top) / kTileHeight, bottom = unsigned(box.bottom - 1) / kTileHeight;
-    for (unsigned row = top; row <= bottom; ++row)
-        for (unsigned column = left; column <= right; ++column) visit(row * tileColumns + column);
-}
-
-/// A counting sort, which keeps the sprites' order within each tile.
-void ListByTile(const Scene& scene, std::span<const Placed> sprites, Chunk& chunk) {
-    const auto columns = unsigned(scene.tileColumns);
-    chunk.starts.assign(columns * scene.tileRows + 1, 0);
-    std::uint32_t* starts = chunk.starts.data();
-    Area bounds = kNoArea;
-    std::uint64_t pixels = 0;
-    for (const Placed& sprite : sprites) {
-        ForEachTile(sprite.box, columns, [&](unsigned tile) { ++starts[tile]; });
-        bounds = Union(bounds, sprite.box);
-        pixels += unsigned(sprite.box.Width() * sprite.box.Height());
-    }
-    chunk.bounds = bounds;
-    chunk.pixels = pixels;
-    std::inclusive_scan(chunk.starts.begin(), chunk.starts.end(), chunk.starts.begin());
-    if (chunk.entries.size() < chunk.starts.back()) chunk.entries.resize(chunk.starts.back());
-    std::uint16_t* entries = chunk.entries.data();
-    for (std::size_t i = sprites.size(); i-- > 0;)
-        ForEachTile(sprites[i].box, columns, [&](unsigned tile) { entries[--starts[tile]] = std::uint16_t(i); });
-}
 
 }  // namespace
 
-void PlaceSprites(const Scene& scene, std::size_t first, std::size_t end, Chunk& chunk) {
-    if (chunk.placed.size() < end - first) chunk.placed.resize(end - first);
-    chunk.mappings.clear();
-    // Placed sprites point into it, so it must not move.
-    chunk.mappings.reserve(end - first);
-    Placed* next = chunk.placed.data();
+void PlaceSprites(const Scene& scene, std::size_t first, std::size_t end, SilhouetteCache& silhouettes, Chunk& chunk) {
+    // Placed sprites point into these, so they must not move.
+    const auto makeRoom = [&](auto& items) {
+        items.Reset();
+        return items.Reserve(end - first);
+    };
+    makeRoom(chunk.mappings);
+    makeRoom(chunk.outlines);
+    Placed* next = makeRoom(chunk.placed);
     for (auto run = std::ranges::upper_bound(scene.runs, first, {}, &Run::end); first < end; ++run) {
         const std::size_t stop = std::min(end, run->end);
-        next = Placer(scene, *run, chunk).Place({run->quads + run->count - (run->end - first), stop - first}, next);
+        const std::span quads(run->quads + run->count - (run->end - first), stop - first);
+        next = Placer(scene, *run, silhouettes, chunk).Place(quads, next);
         first = stop;
     }
-    ListByTile(scene, {chunk.placed.data(), next}, chunk);
+    chunk.placed.Truncate(next - chunk.placed.Data());
 }
 
 }  // namespace tessera::software::sprites::HWY_NAMESPACE

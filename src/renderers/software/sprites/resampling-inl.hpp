@@ -37,7 +37,7 @@ public:
 private:
     static constexpr int kReach = kLinear ? kHalfTexel : 0;
 
-    HWY_INLINE Floats Scale(Floats coordinate) const { return hn::Mul(hn::Clamp(coordinate, low_, high_), subtexels_); }
+    HWY_INLINE Floats Scale(Floats coordinate) const { return hn::Clamp(hn::Mul(coordinate, subtexels_), low_, high_); }
 
     static HWY_INLINE Ints Round(Floats scaled) { return hn::Sub(SmallTexelPosition(scaled), hn::Set(kInts, kReach)); }
 
@@ -74,7 +74,7 @@ HWY_INLINE hn::Vec<Tag> LoadTwoPairs(Tag tag, const std::uint32_t* texels, const
     }
 }
 
-/// Mixes the texel at each offset with the one to its right. Plain loads beat a gather instruction on most CPUs.
+/// Mixes the texel at each offset with the one to its right.
 HWY_INLINE Channels MixPairs(const std::uint32_t* texels, const std::int32_t* offsets, Shorts weight) {
     const hn::ScalableTag<std::uint64_t> halves;
     const auto first = hn::BitCast(halves, LoadTwoPairs(kWords, texels, offsets));
@@ -83,118 +83,121 @@ HWY_INLINE Channels MixPairs(const std::uint32_t* texels, const std::int32_t* of
                Split(hn::BitCast(kWords, hn::InterleaveUpper(halves, first, second))), weight);
 }
 
-/// The rows of texels that a block reads.
+/// Lanes past the block's right side repeat its last column.
+template <bool kLinear>
+HWY_INLINE void ChooseColumns(const Mapping& mapping, Area area, const Axis& axis, Columns& columns) {
+    const Locator<kLinear> locate(axis);
+    const Floats origin = hn::Set(kFloats, mapping.origin.x), perX = hn::Set(kFloats, mapping.perX.x);
+    const Floats last = hn::Set(kFloats, float(area.right - 1));
+    const int leastLane = mapping.perX.x < 0 ? kLanes - 1 : 0;
+    Floats x = CountFrom(area.left);
+    for (int strip = 0; strip * kLanes < area.Width(); ++strip, x = hn::Add(x, hn::Set(kFloats, kLanes))) {
+        const Ints positions = locate(hn::Add(origin, hn::Mul(perX, hn::Min(x, last))));
+        const Ints texels = hn::ShiftRight<kSubtexelBits>(positions);
+        hn::Store(texels, kInts, columns.column[strip]);
+        columns.least[strip] = axis.mode == TextureAddressMode::Clamp ? columns.column[strip][leastLane]
+                                                                      : hn::GetLane(hn::MinOfLanes(kInts, texels));
+        if (kLinear) columns.weight[strip] = MixWeight(positions);
+    }
+}
+
+/// Calls `note(y, positions)` for each vector of a block's rows.
+template <bool kLinear, class Note>
+HWY_INLINE void LocateRows(const Mapping& mapping, Area area, const Axis& axis, Note note) {
+    const Locator<kLinear> locate(axis);
+    const Floats origin = hn::Set(kFloats, mapping.origin.y), perY = hn::Set(kFloats, mapping.perY.y);
+#pragma GCC unroll 4
+    for (int y = 0; y < kTileHeight; y += kLanes)
+        note(y, locate(hn::Add(origin, hn::Mul(perY, CountFrom(area.top + y)))));
+}
+
+/// `area` is the block's place from the sprite's anchor.
+inline void DrawPicked(Block block, const Mapping& mapping, Area area, const Level& level, const Kernels& kernels,
+                       Brush brush) {
+    alignas(64) std::int32_t rows[kTileHeight];
+    const Ints stride = hn::Set(kInts, std::int32_t(level.texels.stride));
+    LocateRows<false>(mapping, area, level.footprint.y, [&](int y, Ints positions) HWY_ATTR {
+        hn::Store(hn::Mul(hn::ShiftRight<kSubtexelBits>(positions), stride), kInts, rows + y);
+    });
+    Columns columns;
+    ChooseColumns<false>(mapping, area, level.footprint.x, columns);
+    kernels.pick(block, level.texels.origin, rows, columns, brush);
+}
+
+/// The rows of texels that a block filters.
 struct SourceRows {
-    static constexpr int kMost = 2 * kTileHeight + 2;
+    static constexpr int kMost = 2 * kTileHeight;
 
     int count;
-    alignas(64) std::int32_t offset[kMost + kMaxLanes];
+    alignas(64) std::int32_t offset[kMost];
 };
 
-template <bool kLinear>
 HWY_INLINE void ChooseRows(const Mapping& mapping, Area area, const Level& level, SourceRows& rows,
                            RowChoices& choices) {
-    constexpr int kTaps = kLinear ? 2 : 1;
-    const Locator<kLinear> locate(level.footprint.y);
+    alignas(64) std::int32_t texelRows[kTileHeight];
+    LocateRows<true>(mapping, area, level.footprint.y, [&](int y, Ints positions) HWY_ATTR {
+        hn::Store(hn::ShiftRight<kSubtexelBits>(positions), kInts, texelRows + y);
+        hn::Store(hn::BitCast(kWords, MixWeight(positions)), kWords, choices.weight + y);
+    });
     const int height = area.Height();
-    const Floats lastRow = hn::Set(kFloats, float(area.bottom - 1));
-    Ints least = hn::Set(kInts, INT32_MAX), most = hn::Zero(kInts);
-    for (int y = 0; y < height; y += kLanes) {
-        const Floats steps = hn::Mul(hn::Set(kFloats, mapping.perY.y), hn::Min(CountFrom(area.top + y), lastRow));
-        const Ints position = locate(hn::Add(hn::Set(kFloats, mapping.origin.y), steps));
-        const Ints row = hn::ShiftRight<kSubtexelBits>(position);
-        hn::Store(row, kInts, choices.slot + y);
-        if (kLinear) hn::Store(hn::BitCast(kWords, MixWeight(position)), kWords, choices.weight + y);
-        least = hn::Min(least, row);
-        most = hn::Max(most, row);
-    }
-    least = hn::MinOfLanes(kInts, least);
+    int least = std::min(texelRows[0], texelRows[height - 1]), most = std::max(texelRows[0], texelRows[height - 1]);
+    for (int y = 1; level.footprint.y.mode != TextureAddressMode::Clamp && y < height; ++y)
+        least = std::min(least, texelRows[y]), most = std::max(most, texelRows[y]);
+
     const auto stride = std::int32_t(level.texels.stride);
-    rows.count = hn::GetLane(hn::Sub(hn::MaxOfLanes(kInts, most), least)) + kTaps;
-    if (rows.count <= kTaps * height + 1) {
-        // Each row from the first to the last is resampled once, however many pixels read it.
-        for (int y = 0; y < height; y += kLanes)
-            hn::Store(hn::Sub(hn::Load(kInts, choices.slot + y), least), kInts, choices.slot + y);
-        for (int i = 0; i < rows.count; i += kLanes) {
-            const Ints row = hn::Add(least, hn::Add(LaneNumbers(), hn::Set(kInts, i)));
-            hn::Store(hn::Mul(row, hn::Set(kInts, stride)), kInts, rows.offset + i);
+    rows.count = std::min(most - least + 2, 2 * height);
+    if (most - least + 2 > 2 * height) {
+        for (int y = 0; y < height; ++y) {
+            rows.offset[2 * y] = texelRows[y] * stride;
+            rows.offset[2 * y + 1] = (texelRows[y] + 1) * stride;
+            choices.slot[y] = 2 * y;
         }
         return;
     }
-    rows.count = kTaps * height;
-    for (int y = 0; y < height; ++y) {
-        for (int tap = 0; tap < kTaps; ++tap) rows.offset[kTaps * y + tap] = (choices.slot[y] + tap) * stride;
-        choices.slot[y] = kTaps * y;
-    }
+    // Each row from the first to the last is resampled once, however many pixels read it.
+#pragma GCC unroll 4
+    for (int y = 0; y < kTileHeight; y += kLanes)
+        hn::Store(hn::Sub(hn::Load(kInts, texelRows + y), hn::Set(kInts, least)), kInts, choices.slot + y);
+    Ints offsets = hn::Mul(hn::Add(LaneNumbers(), hn::Set(kInts, least)), hn::Set(kInts, stride));
+#pragma GCC unroll 8
+    for (int i = 0; i < SourceRows::kMost; i += kLanes, offsets = hn::Add(offsets, hn::Set(kInts, kLanes * stride)))
+        hn::Store(offsets, kInts, rows.offset + i);
 }
 
-/// Resamples each row across, at one strip's `positions`.
-template <class Row>
-HWY_INLINE void ResampleRows(const std::uint32_t* texels, const SourceRows& rows, Ints positions, Row* resampled) {
-    constexpr bool kLinear = std::is_same_v<Row, Channels>;
-    const Shorts weight = MixWeight(positions);
-    const Ints columns = hn::ShiftRight<kSubtexelBits>(positions), least = hn::MinOfLanes(kInts, columns);
-    const Ints steps = hn::Sub(columns, least);
-    const auto order = hn::IndicesFromVec(kWords, hn::And(steps, hn::Set(kInts, kLanes - 1)));
-    texels += hn::GetLane(least);
-    const int count = rows.count;
-    const auto resample = [&](auto pick) HWY_ATTR {
-        for (int i = 0; i < count; ++i) {
-            const std::uint32_t* row = texels + rows.offset[i];
-            if constexpr (kLinear) resampled[i] = Mix(Split(pick(row)), Split(pick(row + 1)), weight);
-            else resampled[i] = pick(row);
-        }
-    };
-    const auto permute = [&](const std::uint32_t* row)
-                             HWY_ATTR { return hn::TableLookupLanes(hn::LoadU(kWords, row), order); };
-
-    const auto inFirst = hn::Lt(steps, hn::Set(kInts, kLanes));
-    if (hn::AllTrue(kInts, inFirst)) {
-        resample(permute);
-    } else if (hn::AllTrue(kInts, hn::Lt(steps, hn::Set(kInts, 2 * kLanes)))) {
-        resample([&](const std::uint32_t* row) HWY_ATTR {
-            return hn::IfThenElse(hn::RebindMask(kWords, inFirst), permute(row), permute(row + kLanes));
-        });
-    } else if constexpr (kLinear) {
-        alignas(64) std::int32_t offsets[kLanes];
-        hn::Store(steps, kInts, offsets);
-        for (int i = 0; i < count; ++i) resampled[i] = MixPairs(texels + rows.offset[i], offsets, weight);
-    } else {
-        resample([&](const std::uint32_t* row) HWY_ATTR { return hn::GatherIndex(kWords, row, steps); });
-    }
-}
-
-/// `area` is the block's place in the sprite's box.
-template <bool kLinear>
-void DrawScaled(Block block, const Mapping& mapping, Area area, const Level& level, const Kernels& kernels,
-                Brush brush) {
+/// The same under a linear filter. Each strip is resampled across, then mixed down.
+inline void DrawStretched(Block block, const Mapping& mapping, Area area, const Level& level, const Kernels& kernels,
+                          Brush brush) {
     SourceRows rows;
     RowChoices choices;
-    ChooseRows<kLinear>(mapping, area, level, rows, choices);
+    Columns columns;
+    ChooseColumns<true>(mapping, area, level.footprint.x, columns);
+    ChooseRows(mapping, area, level, rows, choices);
 
-    const Locator<kLinear> locate(level.footprint.x);
-    std::conditional_t<kLinear, Channels, Words> resampled[SourceRows::kMost];
-    for (int x = 0; x < block.width; x += kLanes) {
-        const Floats steps = hn::Mul(hn::Set(kFloats, mapping.perX.x), CountFrom(area.left + x));
-        ResampleRows(level.texels.origin, rows, locate(hn::Add(hn::Set(kFloats, mapping.origin.x), steps)), resampled);
-        const Block strip{block.pixels + x, block.width - x, block.height};
-        if constexpr (kLinear) kernels.stretchLinear(strip, resampled, choices, brush);
-        else kernels.stretchPoint(strip, resampled, choices, brush);
+    Channels resampled[SourceRows::kMost];
+    const std::uint32_t* texels = level.texels.origin;
+    const int count = rows.count;
+    for (int strip = 0, x = 0; x < block.width; ++strip, x += kLanes) {
+        const Shorts weight = columns.weight[strip];
+        const bool permuted = WithPermutes(columns, strip, [&](auto pick) HWY_ATTR {
+            for (int i = 0; i < count; ++i) {
+                const std::uint32_t* row = texels + rows.offset[i];
+                resampled[i] = Mix(Split(pick(row)), Split(pick(row + 1)), weight);
+            }
+        });
+        for (int i = 0; !permuted && i < count; ++i)
+            resampled[i] = MixPairs(texels + rows.offset[i], columns.column[strip], weight);
+        kernels.stretch({block.pixels + x, block.width - x, block.height}, resampled, choices, brush);
     }
 }
 
-/// Filters the texels of a turned sprite's fragments.
-template <bool kLinear>
-void FilterFragments(const Fragments& list, const Mapping& mapping, const Level& level, Channels* colors) {
+/// Fetches the texels of a turned sprite's fragments: as Words under a point filter, as Channels under a linear one.
+template <class Result>
+void FetchFragments(const Fragments& list, const Mapping& mapping, const Level& level, Result* colors) {
+    constexpr bool kLinear = std::is_same_v<Result, Channels>;
     const int count = list.count;
-    const std::uint32_t* texels = level.texels.origin;
+    const std::uint32_t *texels = level.texels.origin, *below = texels + level.texels.stride;
     const Axis &axisX = level.footprint.x, &axisY = level.footprint.y;
     const bool clamped = axisX.mode == TextureAddressMode::Clamp && axisY.mode == TextureAddressMode::Clamp;
-    if (clamped && axisX.first == axisX.last && axisY.first == axisY.last) {
-        const Channels color = Split(hn::Set(kWords, *level.texels.At(axisX.first, axisY.first)));
-        for (int i = 0; i < count; ++i) colors[i] = color;
-        return;
-    }
 
     // In two loops, so that the offsets have long been stored when they are loaded one by one.
     alignas(64) std::int32_t offsets[Fragments::kCapacity][kLanes];
@@ -216,12 +219,11 @@ void FilterFragments(const Fragments& list, const Mapping& mapping, const Level&
         note(i, locateX(at.u), locateY(at.v));
     }
 
-    const std::uint32_t* below = texels + level.texels.stride;
     for (int i = 0; i < count; ++i) {
         if constexpr (kLinear)
             colors[i] =
                 Mix(MixPairs(texels, offsets[i], weightsX[i]), MixPairs(below, offsets[i], weightsX[i]), weightsY[i]);
-        else colors[i] = Split(hn::GatherIndex(kWords, texels, hn::Load(kInts, offsets[i])));
+        else colors[i] = LoadEach(kWords, texels, offsets[i]);
     }
 }
 

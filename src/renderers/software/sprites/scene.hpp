@@ -13,6 +13,7 @@
 #include "frame/frame.hpp"
 #include "renderers/software/pixels/blender.hpp"
 #include "renderers/software/pixels/sampler.hpp"
+#include "renderers/software/storage.hpp"
 #include "shader/cpu_kernel.hpp"
 #include "tessera/pixel_buffer.hpp"
 
@@ -69,6 +70,7 @@ struct BlendRecipe {
 struct Pipeline {
     BlendRecipe recipe;
     Blender blender;
+    const Viewport* viewport = nullptr;
     const shader::CpuKernel* kernel = nullptr;
     shader::Bindings bindings;
     int samplerCount = 0;
@@ -103,22 +105,34 @@ struct Material {
     bool hides = false;
 };
 
-/// A side of a turned sprite. In row y of the sprite's box, the first pixel to its right is floor(start + slope * y).
-struct Edge {
-    double start, slope;
+/// The sides of a turned sprite. Rows and columns count from its Mapping's anchor.
+struct Outline {
+    /// In row y, the first pixel to its right is floor(start + slope * y).
+    struct Edge {
+        double start, slope;
+    };
+
+    /// The left sides are at the front and the right ones at the back.
+    std::array<Edge, 4> edges;
+    int leftEnd, rightBegin;
+    /// If set, all that is visible lies between four pairs of parallel lines, which are given as edges are.
+    bool trimmed;
+    std::array<float, 4> trimLeft, trimRight, trimSlope;
 };
 
-/// Both paths give pixel (x, y) of a sprite's box the coordinates (origin + perY * y) + perX * x.
-struct Mapping {
+/// Both paths give the pixel that is (x, y) from the anchor the coordinates (origin + perY * y) + perX * x.
+struct alignas(64) Mapping {
     Vector2 origin, perX, perY;
-    /// As in frame::SpriteVertex.
+    /// As in frame::SpriteVertex, but unlimited for a stock sprite that is not clamped to its source.
     Vector2 low, high;
+    std::int16_t anchorX, anchorY;
     float depth;
+    /// As in LevelChoice.
+    std::uint8_t level, levelFraction;
+    bool linear;
     bool clockwise;
-    LevelChoice level;
-    /// The left sides come first. An upright sprite has none, as it fills its box.
-    int leftEdgeCount, edgeCount;
-    std::array<Edge, 4> edges;
+    /// Null for an upright sprite, which fills its box.
+    const Outline* outline;
 };
 
 enum class Route : std::uint8_t {
@@ -144,19 +158,30 @@ struct Placed {
         Area limits;
     };
 
+    /// Beside the Route, in the low bits of `style`.
+    enum Flag : std::uint32_t {
+        kTinted = 8,
+        /// Too small to be worth culling.
+        kSmall = 16,
+        /// Its source's Silhouette has been applied, and perhaps found it opaque.
+        kSurveyed = 32,
+        kOpaque = 64,
+    };
+    static constexpr int kMaterialShift = 7;
+
     /// Clipped, and not empty.
     Area box;
     std::uint32_t tint;
-    std::uint32_t materialAndRoute;
+    std::uint32_t style;
     union {
         /// Solid, Copy and Shifted.
         Unit unit;
         const Mapping* mapping;
     };
 
-    static constexpr int kRouteBits = 3;
-    std::uint32_t MaterialIndex() const { return materialAndRoute >> kRouteBits; }
-    Route GetRoute() const { return Route(materialAndRoute & ((1 << kRouteBits) - 1)); }
+    std::uint32_t MaterialIndex() const { return style >> kMaterialShift; }
+    Route GetRoute() const { return Route(style & (kTinted - 1)); }
+    bool Has(Flag flag) const { return (style & flag) != 0; }
 };
 
 /// The sprites of one draw.
@@ -174,12 +199,20 @@ struct alignas(64) Chunk {
     /// Few enough for a 16-bit index.
     static constexpr std::size_t kMaxSprites = 8192;
 
-    std::vector<Placed> placed;
-    std::vector<Mapping> mappings;
-    /// Tile t has the sprites listed from entries[starts[t]] up to entries[starts[t + 1]].
+    /// One sprite, or small ones of one style that follow each other within the same tiles, as glyphs do.
+    struct Entry {
+        std::uint16_t first, count;
+    };
+
+    Scratch<Placed> placed;
+    Scratch<Mapping> mappings;
+    Scratch<Outline> outlines;
+    /// Tile t has entries[starts[t]] up to entries[starts[t + 1]].
     std::vector<std::uint32_t> starts;
-    std::vector<std::uint16_t> entries;
+    Scratch<Entry> entries;
+    /// In tiles.
     Area bounds = kNoArea;
+    /// Roughly how many its sprites cover.
     std::uint64_t pixels = 0;
 };
 
@@ -190,6 +223,8 @@ struct Part {
     std::uint8_t top, bottom;
     /// Every pixel of it that will be seen is opaque, so it need not be blended.
     bool opaque;
+    /// Unless 0, it stands for this many small sprites, each still to be cut to the tile, and has no rectangle itself.
+    std::uint8_t smallCount;
 
     int Width() const { return right - left; }
     int Height() const { return bottom - top; }
@@ -201,9 +236,22 @@ struct Tile {
 
     int x = 0, y = 0, width = 0, height = 0;
     /// From front to back.
-    std::vector<Part> parts;
+    std::span<const Part> parts;
+    Scratch<Part> partMemory;
     /// For each block of columns, the pixels where what lies beneath the sprites may show.
     std::array<Area, kTileWidth / kBlockWidth> background{};
+
+    /// All of a sprite that is in the tile.
+    Part Cut(const Placed& sprite) const {
+        const Area box = sprite.box;
+        return {&sprite,
+                std::int16_t(std::max(box.left - x, 0)),
+                std::int16_t(std::min(box.right - x, kTileWidth)),
+                std::uint8_t(std::max(box.top - y, 0)),
+                std::uint8_t(std::min(box.bottom - y, kTileHeight)),
+                false,
+                0};
+    }
 };
 
 /// What a part is shaded on: a tile's own pixels, or its place in the target.
@@ -229,6 +277,8 @@ struct Scene {
     int tileColumns = 0, tileRows = 0;
     /// Tiles are painted on a Canvas, as the fused kernels need, and not in the target itself.
     bool usesCanvas = false;
+    /// Sprites lie so deep that it pays to cull them texel by texel.
+    bool crowded = false;
     simd::Level level{};
     ShadeFunction shade = nullptr;
     std::vector<Run> runs;

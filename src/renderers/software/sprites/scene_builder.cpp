@@ -69,6 +69,7 @@ const Pipeline* SceneBuilder::MakePipeline(const FrameContext& context, const fr
     Pipeline& pipeline = *arena_.Make<Pipeline>(
         Pipeline{.recipe = BlendRecipe(blend),
                  .blender = Blender(blend, 0, format, scene.level),
+                 .viewport = &context.frame.states[draw.state].viewport,
                  .kernel = program.fragment.get(),
                  .bindings = context.BindUniforms(context.BindResources(draw.shading, nullptr, arena_), draw.shading,
                                                   *program.fragment, arena_),

@@ -103,7 +103,9 @@ private:
             FillRow(inputs_[shader::kSlopeYRow + kUvRow + i], mapping_.perY[i]);
         }
         if (info_.readsFragCoord) {
-            FillRow(inputs_[shader::kFragCoordRow + 2], mapping_.depth);
+            const Viewport& viewport = *pipeline_.viewport;
+            FillRow(inputs_[shader::kFragCoordRow + 2],
+                    viewport.minDepth + mapping_.depth * (viewport.maxDepth - viewport.minDepth));
             FillRow(inputs_[shader::kFragCoordRow + 3], 1);
         }
         if (info_.readsFrontFacing)

@@ -13,10 +13,12 @@ namespace {
 using namespace sprites;
 
 /// Sprites are drawn in rounds, which bounds the memory of their tile lists even if each of them covers every tile.
-constexpr std::size_t kMostSpritesInRound = 1 << 18, kMostEntriesInRound = 1 << 26;
+constexpr std::size_t kMostSpritesInRound = 1 << 18, kMostEntriesInRound = 1 << 25;
 constexpr std::size_t kLeastSpritesInChunk = 256, kChunksPerThread = 4;
 /// Fewer fused pixels than this are drawn sooner than another thread can be told of them.
 constexpr std::uint64_t kWorthSharing = 1 << 14;
+/// How many sprites lie over the average pixel of a crowded scene.
+constexpr std::uint64_t kCrowdedDepth = 4;
 
 std::size_t DivideUp(std::size_t value, std::size_t divisor) { return (value + divisor - 1) / divisor; }
 
@@ -79,7 +81,13 @@ private:
     struct Workspace {
         Tile tile;
         Canvas canvas;
+        SilhouetteCache silhouettes;
     };
+
+    Workspace& WorkspaceOf(int thread) {
+        if (!threads_[thread]) threads_[thread] = std::make_unique<Workspace>();
+        return *threads_[thread];
+    }
 
     bool SamplesNeedQuads(const frame::Frame& frame, const frame::Draw& draw, const Program& program) const {
         const auto usesSlopes = [&](const frame::TextureBinding& binding) {
@@ -111,33 +119,37 @@ private:
                                             kLeastSpritesInChunk, Chunk::kMaxSprites);
         const std::size_t count = DivideUp(end - first, size);
         if (chunks_.size() < count) chunks_.resize(count);
-        workers_.ForEach(int(count), [&](int i, int) {
-            place_(scene_, first + i * size, std::min(end, first + (i + 1) * size), chunks_[i]);
+        workers_.ForEach(int(count), [&](int i, int thread) {
+            const std::size_t from = first + i * size;
+            place_(scene_, from, std::min(end, from + size), WorkspaceOf(thread).silhouettes, chunks_[i]);
+            ListByTile(scene_, chunks_[i]);
         });
         scene_.chunks = std::span(chunks_).first(count);
     }
 
     void DrawTiles() {
-        const PixelBuffer& target = scene_.target;
-        Area bounds = filler_ ? Area::Of(0, 0, target.width, target.height) : kNoArea;
-        std::uint64_t pixels = filler_ ? std::uint64_t(target.width) * target.height / 4 : 0;
+        Area bounds = filler_ ? Area::Of(0, 0, scene_.tileColumns, scene_.tileRows) : kNoArea;
+        std::uint64_t pixels = 0;
         for (const Chunk& chunk : scene_.chunks) {
             bounds = Union(bounds, chunk.bounds);
             pixels += chunk.pixels;
         }
         if (bounds.IsEmpty()) return;
+        const std::uint64_t whole = std::uint64_t(scene_.target.width) * scene_.target.height;
+        scene_.crowded = pixels > kCrowdedDepth * whole;
+        if (filler_) pixels += whole / 4;
 
-        const int left = bounds.left / kTileWidth, columns = int(DivideUp(bounds.right, kTileWidth)) - left;
-        const int top = bounds.top / kTileHeight, rows = int(DivideUp(bounds.bottom, kTileHeight)) - top;
-        const auto draw = [&](int i, int thread) { DrawTile(left + i % columns, top + i / columns, thread); };
+        const int columns = bounds.Width(), rows = bounds.Height();
+        const auto draw = [&](int i, int thread) {
+            DrawTile(bounds.left + i % columns, bounds.top + i / columns, thread);
+        };
         if (pixels >= kWorthSharing || !scene_.usesCanvas) workers_.ForEach(columns * rows, draw);
         else
             for (int i = 0; i < columns * rows; ++i) draw(i, 0);
     }
 
     void DrawTile(int column, int row, int thread) {
-        if (!threads_[thread]) threads_[thread] = std::make_unique<Workspace>();
-        auto& [tile, canvas] = *threads_[thread];
+        auto& [tile, canvas, silhouettes] = WorkspaceOf(thread);
         const PixelBuffer& target = scene_.target;
         tile.x = column * kTileWidth;
         tile.y = row * kTileHeight;

@@ -5,12 +5,17 @@
 #include <optional>
 
 #include "renderers/software/sprites/scene.hpp"
+#include "renderers/software/sprites/silhouette.hpp"
 
 namespace tessera::software::sprites {
 
 /// Fills a chunk with the visible sprites among numbers `first` up to `end` of the scene's runs.
-using PlaceFunction = void (*)(const Scene& scene, std::size_t first, std::size_t end, Chunk& chunk);
+using PlaceFunction = void (*)(const Scene& scene, std::size_t first, std::size_t end, SilhouetteCache& silhouettes,
+                               Chunk& chunk);
 PlaceFunction PickPlacer(simd::Level level);
+
+/// Lists a chunk's placed sprites by tile.
+void ListByTile(const Scene& scene, Chunk& chunk);
 
 /// Given a tile's place and size, finds its parts and its background.
 using CullFunction = void (*)(const Scene& scene, Tile& tile);

@@ -1,0 +1,68 @@
+// Lists placed sprites by tile, with a counting sort that keeps their order.
+#include <bit>
+#include <limits>
+#include <numeric>
+
+#include "renderers/software/sprites/stages.hpp"
+
+namespace tessera::software::sprites {
+namespace {
+
+constexpr std::size_t kMostInEntry = std::numeric_limits<decltype(Part::smallCount)>::max();
+
+/// The same for boxes that touch the same tiles.
+std::uint64_t TileKey(Area box) {
+    constexpr auto kLast = std::bit_cast<std::uint64_t>(Area{0, 0, 1, 1});
+    constexpr auto kTiles = std::bit_cast<std::uint64_t>(Area{-kTileWidth, -kTileHeight, -kTileWidth, -kTileHeight});
+    return (std::bit_cast<std::uint64_t>(box) - kLast) & kTiles;
+}
+
+Area TilesOf(Area box) {
+    return Area::Of(unsigned(box.left) / kTileWidth, unsigned(box.top) / kTileHeight,
+                    unsigned(box.right - 1) / kTileWidth + 1, unsigned(box.bottom - 1) / kTileHeight + 1);
+}
+
+template <class Visit>
+void ForEachTile(Area tiles, int tileColumns, Visit visit) {
+    for (int row = tiles.top; row < tiles.bottom; ++row)
+        for (int column = tiles.left; column < tiles.right; ++column) visit(row * tileColumns + column);
+}
+
+}  // namespace
+
+void ListByTile(const Scene& scene, Chunk& chunk) {
+    const int columns = scene.tileColumns;
+    chunk.starts.assign(columns * scene.tileRows + 1, 0);
+    std::uint32_t* starts = chunk.starts.data();
+    const Placed* placed = chunk.placed.Data();
+    const std::size_t count = chunk.placed.Size();
+
+    std::array<Chunk::Entry, Chunk::kMaxSprites> groups;
+    std::size_t groupCount = 0;
+    Area bounds = kNoArea;
+    std::uint64_t pixels = 0;
+    for (std::size_t first = 0, end = 0; first < count; first = end) {
+        const Placed& leader = placed[first];
+        const bool leads = leader.Has(Placed::kSmall) && leader.GetRoute() <= Route::Shifted;
+        const std::size_t limit = leads ? std::min(count, first + kMostInEntry) : 0;
+        const std::uint64_t key = TileKey(leader.box);
+        for (++end; end < limit && placed[end].style == leader.style && TileKey(placed[end].box) == key;) ++end;
+
+        const Area tiles = TilesOf(leader.box);
+        ForEachTile(tiles, columns, [&](int tile) { ++starts[tile]; });
+        groups[groupCount++] = {std::uint16_t(first), std::uint16_t(end - first)};
+        bounds = Union(bounds, tiles);
+        pixels += (end - first) * unsigned(leader.box.Width() * leader.box.Height());
+    }
+    chunk.bounds = bounds;
+    chunk.pixels = pixels;
+
+    std::inclusive_scan(chunk.starts.begin(), chunk.starts.end(), chunk.starts.begin());
+    Chunk::Entry* entries = chunk.entries.Reset(chunk.starts.back());
+    while (groupCount > 0) {
+        const Chunk::Entry group = groups[--groupCount];
+        ForEachTile(TilesOf(placed[group.first].box), columns, [&](int tile) { entries[--starts[tile]] = group; });
+    }
+}
+
+}  // namespace tessera::software::sprites
