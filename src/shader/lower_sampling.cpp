@@ -33,6 +33,13 @@ Term SlopeOf(Term term, int axis, int depth = 0) {
     return Apply(axis ? Op::AcrossY : Op::AcrossX, term);
 }
 
+/// A derivative that only chooses a mip level is no reason to shade in quads.
+Term AsSlope(Term gradient) {
+    const Instruction in = gradient.builder->ir[gradient.value];
+    if (in.op != Op::AcrossX && in.op != Op::AcrossY) return gradient;
+    return SlopeOf({gradient.builder, in.operands[0]}, in.op == Op::AcrossY);
+}
+
 class Sampling {
 public:
     Sampling(const Scope& scope, const SpirvInstruction& in) : scope_(scope), builder_(scope.builder), in_(in) {
@@ -106,8 +113,8 @@ private:
         if (mask & (spv::ImageOperandsBiasMask | spv::ImageOperandsLodMask)) rows_[kLod] = take()[0];
         if (mask & spv::ImageOperandsLodMask && options_.kind == SampleKind::Slopes) options_.kind = SampleKind::Level;
         if (mask & spv::ImageOperandsGradMask) {
-            std::ranges::copy(take(), rows_.begin() + kSlopesX);
-            std::ranges::copy(take(), rows_.begin() + kSlopesY);
+            std::ranges::transform(take(), rows_.begin() + kSlopesX, AsSlope);
+            std::ranges::transform(take(), rows_.begin() + kSlopesY, AsSlope);
         }
         if (mask & (spv::ImageOperandsConstOffsetMask | spv::ImageOperandsOffsetMask)) AddOffset(take());
         if (mask & spv::ImageOperandsConstOffsetsMask) gatherOffsets_ = take();

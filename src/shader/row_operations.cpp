@@ -15,7 +15,17 @@ namespace {
 
 using ops::kLanes;
 
-template <auto kOperation, std::size_t... kOperand>
+#define TESSERA_WRAP(name, operands, cost)                 \
+    struct name {                                          \
+        template <class... Values>                         \
+        static HWY_INLINE ops::V Apply(Values... values) { \
+            return ops::name(values...);                   \
+        }                                                  \
+    };
+TESSERA_LANE_OPERATIONS(TESSERA_WRAP)
+#undef TESSERA_WRAP
+
+template <class Operation, std::size_t... kOperand>
 HWY_INLINE void OverLanes(const RowArguments& arguments, const RowFrame& frame, std::index_sequence<kOperand...>) {
     const float* operands[]{frame.Find(arguments.operands[kOperand])...};
     const std::size_t steps[]{arguments.operands[kOperand].step / sizeof(float)...};
@@ -24,15 +34,15 @@ HWY_INLINE void OverLanes(const RowArguments& arguments, const RowFrame& frame, 
     do {
 #pragma GCC unroll 2
         for (int lane = 0; lane < kLaneGroup; lane += kLanes)
-            ops::Store(kOperation(ops::Load(operands[kOperand] + lane)...), result + lane);
+            ops::Store(Operation::Apply(ops::Load(operands[kOperand] + lane)...), result + lane);
         ((operands[kOperand] += steps[kOperand]), ...);
         result += kLaneGroup;
     } while (result != end);
 }
 
-template <auto kOperation, std::size_t kOperands>
+template <class Operation, std::size_t kOperands>
 void OverRow(const RowArguments& arguments, const RowFrame& frame) {
-    OverLanes<kOperation>(arguments, frame, std::make_index_sequence<kOperands>());
+    OverLanes<Operation>(arguments, frame, std::make_index_sequence<kOperands>());
 }
 
 void LoadFour(const std::byte* array, std::uint32_t last, const float* offsets, const std::array<float*, 4>& results,
@@ -60,7 +70,7 @@ void Broadcast(const std::byte* words, std::size_t count, float* groups) {
     }
 }
 
-#define TESSERA_INSTANTIATE(name, operands, cost) OverRow<ops::name, operands>,
+#define TESSERA_INSTANTIATE(name, operands, cost) OverRow<name, operands>,
 constexpr RowOperations kRowOperations{
     {TESSERA_LANE_OPERATIONS(TESSERA_INSTANTIATE)}, LoadFour, Any, ValidLanes, Broadcast};
 #undef TESSERA_INSTANTIATE

@@ -101,7 +101,7 @@ ShaderRecipe RecipeOfSpirv(std::span<const std::uint32_t> vertex, std::span<cons
 ShaderRecipe RecipeOf(const shader::EmbeddedProgram& compiled, bool compute) {
     if (compiled.spirv[std::size_t(shader::Stage::Compute)].empty() == compute)
         Fail<ArgumentError>("that compiled effect is for a {}", compute ? "ShaderEffect" : "ComputeEffect");
-    return {ProgramOrigin::Glsl, [&compiled](Paths&) { return LoadEmbedded(compiled); }};
+    return {ProgramOrigin::Spirv, [&compiled](Paths&) { return LoadEmbedded(compiled); }};
 }
 
 }  // namespace tessera::toolkit

@@ -53,6 +53,7 @@ TEST(Interpreter, LinearCoordinatesNeedNoQuads) {
     const KernelInfo curved = KernelOf("result = texture(t, uv * uv);")->Info();
     EXPECT_TRUE(curved.slopes[0].quads);
     EXPECT_FALSE(curved.needsQuads);
+    EXPECT_FALSE(KernelOf("result = textureGrad(t, fract(uv), dFdx(uv), dFdy(uv));")->Info().needsQuads);
     EXPECT_TRUE(KernelOf("result = dFdx(color);")->Info().needsQuads);
 }
 

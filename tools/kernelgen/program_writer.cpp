@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "kernel_writer.hpp"
 #include "shader/lowering.hpp"
@@ -11,6 +12,10 @@ namespace tessera::kernelgen {
 namespace {
 
 using namespace shader;
+
+// Branches on the variant would take most of the time of a short kernel, so short variants get kernels of their own,
+// for as long as a stage's budget of instructions to compile lasts. The other variants share one kernel.
+constexpr int kShortKernel = 100, kBudget = 1800, kVertexBudget = 1000, kKernelOverhead = 10;
 
 constexpr std::string_view kStageNames[]{"Vertex", "Fragment", "Compute"};
 
@@ -87,6 +92,29 @@ std::string Initialiser(const KernelInfo& info) {
         info.needsQuads, slopes, info.scratchRows, info.constantBytes, info.ordersGroups);
 }
 
+int SizeOf(const Schedule& schedule) {
+    int size = kKernelOverhead;
+    ForEachStep(schedule.run, [&](const Step&) { ++size; });
+    return size;
+}
+
+/// The shortest first.
+std::vector<std::size_t> ShortVariants(const Ir& ir, const Liveness& liveness) {
+    std::array<int, kMaxVariants> costs{};
+    for (Value value = 0; value < ir.Size(); ++value) {
+        if (!IsLaneOperation(ir[value].op) || liveness.IsDecided(value, liveness.All())) continue;
+        // A Select that the variant decides is no work.
+        if (ir[value].op == Op::Select && liveness.IsDecided(ir[value].operands[0], liveness.All())) continue;
+        for (std::size_t variant = 0; variant < kMaxVariants; ++variant)
+            if (liveness.Live(value)[variant]) costs[variant] += kLaneOperations[std::size_t(ir[value].op)].cost;
+    }
+    std::vector<std::size_t> variants;
+    for (std::size_t variant = 0; variant < kMaxVariants; ++variant)
+        if (liveness.All()[variant] && costs[variant] <= kShortKernel) variants.push_back(variant);
+    std::ranges::stable_sort(variants, {}, [&](std::size_t variant) { return costs[variant]; });
+    return variants;
+}
+
 class ProgramWriter {
 public:
     explicit ProgramWriter(const SpirvStages& stages)
@@ -118,11 +146,20 @@ private:
 
         std::vector<std::uint64_t> inputs(variants_);
         std::vector<std::string> entries(variants_);
-        for (const VariantSet& served : {~VariantSet() >> (kMaxVariants - variants_)}) {
+        std::map<std::string, std::size_t> kernelOfText;
+        int budget = stage == Stage::Vertex ? kVertexBudget : kBudget;
+        // False if the kernel is not worth having.
+        const auto add = [&](const VariantSet& served, bool optional) {
             const Liveness liveness(ir, served, rowsRead);
             const Schedule schedule = MakeSchedule(ir, liveness, Driver::Generator);
-            const std::string name = fmt::format("{}{}", stageName, kernels_.size());
-            const KernelSource kernel = WriteKernel(schedule, name, table);
+            const KernelSource kernel = WriteKernel(schedule, "", table);
+            if (!kernelOfText.contains(kernel.text)) {
+                if (optional && (budget -= SizeOf(schedule)) < 0) return false;
+                const std::string name = fmt::format("{}{}", stageName, kernels_.size());
+                kernelOfText[kernel.text] = kernels_.size();
+                code_ += WriteKernel(schedule, name, table).text;
+                kernels_.push_back(fmt::format("{{Prepare{0}, Run{0}}}", name));
+            }
             for (std::size_t variant = 0; variant < variants_; ++variant) {
                 if (!served[variant]) continue;
                 KernelInfo info = liveness.Describe(variant);
@@ -130,12 +167,16 @@ private:
                 info.constantBytes = kernel.constantBytes;
                 inputs[variant] = info.inputs;
                 entries[variant] = fmt::format("{{kInfos + {}, kChoices + {}, {}, {}}}", AddInfo(info), choices_.size(),
-                                               kernels_.size(), ir.privateRows);
+                                               kernelOfText[kernel.text], ir.privateRows);
                 std::ranges::copy(ChoicesOf(schedule, variant), std::back_inserter(choices_));
             }
-            code_ += kernel.text;
-            kernels_.push_back(fmt::format("{{Prepare{0}, Run{0}}}", name));
-        }
+            return true;
+        };
+        VariantSet rest = ~VariantSet() >> (kMaxVariants - variants_);
+        for (const std::size_t variant : ShortVariants(ir, Liveness(ir, rest, rowsRead)))
+            if (add(VariantSet().set(variant), true)) rest.reset(variant);
+        if (rest.any()) add(rest, false);
+
         data_ += WordArray(spirvNames_[std::size_t(stage)] = fmt::format("k{}Spirv", stageName), spirv);
         data_ += fmt::format("constexpr NativeVariant {}[]{{\n{}}};\n",
                              variantNames_[std::size_t(stage)] = fmt::format("k{}Variants", stageName),
