@@ -41,15 +41,14 @@ struct EdgeValues {
         return {{edges[0] + other.edges[0], edges[1] + other.edges[1], edges[2] + other.edges[2]}};
     }
 
-    /// Negative outside any of them. `next` is their change from one vector to the next.
+    /// Negative outside any of them.
+    HWY_INLINE Ints Outside() const { return hn::Or3(edges[0], edges[1], edges[2]); }
+
+    /// The same for sixteen lanes, where `next` is the change from one vector to the next.
     HWY_INLINE BlockInts Outside(const EdgeValues& next) const {
         EdgeValues values = *this;
         BlockInts outside;
-        HWY_UNROLL(4)
-        for (int part = 0; part < kBlockVectors; ++part) {
-            outside.parts[part] = hn::Or3(values.edges[0], values.edges[1], values.edges[2]);
-            values = values + next;
-        }
+        for (int part = 0; part < kBlockVectors; ++part, values = values + next) outside.parts[part] = values.Outside();
         return outside;
     }
 };
@@ -62,7 +61,6 @@ public:
         : perX_(hn::Set(kFloats, planes.depthX[lane])),
           x_(hn::ConvertTo(kFloats, x) - hn::Set(kFloats, planes.originX[lane])) {
         const Floats firstY = hn::ConvertTo(kFloats, y) - hn::Set(kFloats, planes.originY[lane]);
-        HWY_UNROLL(4)
         for (int part = 0; part < kBlockVectors; ++part) {
             const Floats partY = part == 0 ? firstY : firstY + hn::Set(kFloats, float(part * kRowsPerVector));
             atOrigin_.parts[part] =
@@ -73,7 +71,6 @@ public:
     /// The block's depth; then moves to the next.
     HWY_INLINE BlockFloats Take() {
         BlockFloats depth;
-        HWY_UNROLL(4)
         for (int part = 0; part < kBlockVectors; ++part) depth.parts[part] = atOrigin_.parts[part] + perX_ * x_;
         x_ = x_ + hn::Set(kFloats, kBlockSide);
         return depth;
@@ -84,30 +81,59 @@ private:
     BlockFloats atOrigin_;
 };
 
-/// One block of a primitive that is not large, from nothing but its set-up.
-struct LoneBlock {
-    BlockInts outside;
+/// From a pixel's centre to one of its samples.
+struct SampleSteps {
+    std::array<std::int32_t, 3> edges;
+    float depth;
+};
+
+/// A primitive over one block.
+struct BlockValues {
+    EdgeValues parts[kBlockVectors];
     BlockFloats depth;
 
-    HWY_INLINE LoneBlock(const Shapes& shapes, const Planes& planes, int lane, int block) {
-        const hn::Repartition<std::int16_t, decltype(kInts)> halves;
-        const Ints corner = hn::Set(kInts, (block % kBlocksAcross | block / kBlocksAcross << 16) * kBlockSide);
-        HWY_UNROLL(4)
+    BlockValues() = default;
+    HWY_INLINE BlockValues(const EdgeValues& first, const EdgeValues& down, const BlockFloats& blockDepth)
+        : depth(blockDepth) {
+        for (int part = 0; part < kBlockVectors; ++part) parts[part] = part == 0 ? first : parts[part - 1] + down;
+    }
+
+    HWY_INLINE BlockValues At(const SampleSteps& steps) const {
+        BlockValues moved;
         for (int part = 0; part < kBlockVectors; ++part) {
-            const Ints place = corner + hn::Load(kInts, &kPlaceOf[part * kLanes]);
-            const auto edge = [&](int k) HWY_ATTR {
-                Ints odd = hn::Zero(kInts);
-                const Ints even = hn::ReorderWidenMulAccumulate(kInts, hn::BitCast(halves, place),
-                                                                hn::BitCast(halves, hn::Set(kInts, shapes.ab[k][lane])),
-                                                                hn::Zero(kInts), odd);
-                return hn::RearrangeToOddPlusEven(even, odd) + hn::Set(kInts, shapes.c[k][lane]);
-            };
-            outside.parts[part] = hn::Or3(edge(0), edge(1), edge(2));
-            if (part == 0)
-                depth = RowDepth(planes, lane, place & hn::Set(kInts, 0xFFFF), hn::ShiftRight<16>(place)).Take();
+            moved.parts[part] =
+                parts[part] + EdgeValues::From([&](int k) HWY_ATTR { return hn::Set(kInts, steps.edges[k]); });
+            moved.depth.parts[part] = depth.parts[part] + hn::Set(kFloats, steps.depth);
         }
+        return moved;
+    }
+
+    HWY_INLINE BlockInts Outside() const {
+        BlockInts outside;
+        for (int part = 0; part < kBlockVectors; ++part) outside.parts[part] = parts[part].Outside();
+        return outside;
     }
 };
+
+/// Any block of a primitive that is not large, from nothing but its set-up.
+HWY_INLINE BlockValues LoneBlock(const Shapes& shapes, const Planes& planes, int lane, int block) {
+    const hn::Repartition<std::int16_t, decltype(kInts)> halves;
+    const Ints corner = hn::Set(kInts, (block % kBlocksAcross | block / kBlocksAcross << 16) * kBlockSide);
+    BlockValues values;
+    for (int part = 0; part < kBlockVectors; ++part) {
+        const Ints place = corner + hn::Load(kInts, &kPlaceOf[part * kLanes]);
+        values.parts[part] = EdgeValues::From([&](int k) HWY_ATTR {
+            const auto factors = hn::BitCast(halves, hn::Set(kInts, shapes.ab[k][lane]));
+            Ints odd = hn::Zero(kInts);
+            const Ints even =
+                hn::ReorderWidenMulAccumulate(kInts, hn::BitCast(halves, place), factors, hn::Zero(kInts), odd);
+            return hn::RearrangeToOddPlusEven(even, odd) + hn::Set(kInts, shapes.c[k][lane]);
+        });
+        if (part == 0)
+            values.depth = RowDepth(planes, lane, place & hn::Set(kInts, 0xFFFF), hn::ShiftRight<16>(place)).Take();
+    }
+    return values;
+}
 
 /// For each block of a tile, a depth that nothing stored there is beyond.
 class CoarseDepth {
@@ -116,18 +142,18 @@ public:
 
     /// For each row of `blocks`, finds the columns that a primitive may cover. With `rejects`, those where all of it is
     /// hidden are left out; with `lowers` too, the primitive is about to be written wherever it is nearer.
-    HWY_FLATTEN void FindTouched(const Shapes& shapes, const Planes& planes, int lane, const Bounds& blocks,
-                                 int sampleReach, float scale, bool rejects, bool lowers, std::uint32_t* touched) {
+    HWY_NOINLINE HWY_FLATTEN void FindTouched(const Shapes& shapes, const Planes& planes, int lane,
+                                              const Bounds& blocks, int sampleReach, float scale, bool rejects,
+                                              bool lowers, std::uint32_t* touched) {
         // At each block's best corner, and from there to its worst.
         EdgeValues best, toWorst, along, down;
-        HWY_UNROLL(3)
         for (int k = 0; k < 3; ++k) {
             const int a = shapes.a[k][lane], b = shapes.b[k][lane], span = std::abs(a) + std::abs(b);
-            const int first = shapes.c[k][lane] + (kBlockSide - 1) * (std::max(a, 0) + std::max(b, 0)) +
-                              (sampleReach ? span / 2 + 1 : 0);
+            const int reach = sampleReach ? span / 2 + 1 : 0;
+            const int first = shapes.c[k][lane] + (kBlockSide - 1) * (std::max(a, 0) + std::max(b, 0)) + reach;
             best.edges[k] = hn::Iota(kInts, 0) * hn::Set(kInts, kBlockSide * a) +
                             hn::Set(kInts, first + kBlockSide * b * blocks.top);
-            toWorst.edges[k] = hn::Set(kInts, -(kBlockSide - 1) * span);
+            toWorst.edges[k] = hn::Set(kInts, -(kBlockSide - 1) * span - 2 * reach);
             along.edges[k] = hn::Set(kInts, kBlockSide * kLanes * a);
             down.edges[k] = hn::Set(kInts, kBlockSide * b);
         }
@@ -143,13 +169,13 @@ public:
         // Half a block's slope, and more than all the rounding here and in RowDepth.
         const float terms = std::abs(planes.depth[lane]) + std::abs(perX) * (std::abs(x) + kTileSide) +
                             std::abs(perY) * (std::abs(y) + kTileSide);
-        const Floats spread = hn::Set(kFloats, 1.5f * (std::abs(perX) + std::abs(perY)) + terms * 0x1p-20f + 1);
+        const Floats spread =
+            hn::Set(kFloats, (sampleReach ? 2 : 1.5f) * (std::abs(perX) + std::abs(perY)) + terms * 0x1p-20f + 1);
         const Ints columnBits = hn::Set(kInts, lowers ? std::int32_t(columns) : 0);
         for (int row = blocks.top; row <= blocks.bottom; ++row, best = best + down) {
             BlockInts missed = best.Outside(along);
             const BlockInts partial = (best + toWorst).Outside(along);
             const Floats atOrigin = hn::Set(kFloats, planes.depth[lane] + perY * (float(row * kBlockSide) + 1.5f - y));
-            HWY_UNROLL(4)
             for (int part = 0; part < kBlockVectors; ++part) {
                 const Floats centreX =
                     hn::Iota(kFloats, float(part * kLanes)) * hn::Set(kFloats, kBlockSide) + hn::Set(kFloats, 1.5f - x);

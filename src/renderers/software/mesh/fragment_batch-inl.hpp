@@ -20,10 +20,9 @@ namespace tessera::software::HWY_NAMESPACE {
 
 /// For each mask of a block's upper half, the pixels that it holds, as `y * kTileSide + x`.
 inline constexpr auto kPixelsOfHalf = [] {
-    std::array<std::array<std::uint8_t, 8>, 256> table{};
-    for (int mask = 0; mask < 256; ++mask)
-        for (int bit = 0, found = 0; bit < 8; ++bit)
-            if (mask >> bit & 1) table[mask][found++] = std::uint8_t(bit / kBlockSide * kTileSide + bit % kBlockSide);
+    auto table = kSetBits;
+    for (auto& bits : table)
+        for (std::uint8_t& bit : bits) bit = std::uint8_t(bit / kBlockSide * kTileSide + bit % kBlockSide);
     return table;
 }();
 
@@ -122,20 +121,16 @@ private:
         half(pixels >> 8, FirstPixelOf(patch.block) + 2 * kTileSide, at + std::popcount(pixels & 255));
         if constexpr (kSamples > 1) {
             // The same compaction, applied to a byte of samples for each pixel.
-            const hn::Full128<std::uint8_t> bytes;
-            auto samples = hn::Zero(bytes);
+            auto samples = hn::Zero(kSixteen);
             for (int sample = 0; sample < kSamples; ++sample) {
                 const std::uint8_t bits[8] = {std::uint8_t(patch.masks[sample]),
                                               std::uint8_t(patch.masks[sample] >> 8)};
-                samples = samples |
-                          hn::IfThenElseZero(hn::LoadMaskBits(bytes, bits), hn::Set(bytes, std::uint8_t(1 << sample)));
+                samples = samples | hn::IfThenElseZero(hn::LoadMaskBits(kSixteen, bits),
+                                                       hn::Set(kSixteen, std::uint8_t(1 << sample)));
             }
-            const hn::Full64<std::uint8_t> eight;
             const auto compact = [&](std::uint32_t mask, std::uint8_t firstBit, int lane) HWY_ATTR {
-                const auto offsets = hn::LoadU(eight, kPixelsOfHalf[mask].data());
-                const auto bits = (offsets & hn::Set(eight, kBlockSide - 1)) | hn::ShiftRight<kTileShift - 2>(offsets) |
-                                  hn::Set(eight, firstBit);
-                hn::StoreU(hn::TableLookupBytes(samples, bits), eight, &lanes_.coverage[lane]);
+                const auto bits = hn::LoadU(kEight, kSetBits[mask].data()) + hn::Set(kEight, firstBit);
+                hn::StoreU(hn::TableLookupBytes(samples, bits), kEight, &lanes_.coverage[lane]);
             };
             compact(pixels & 255, 0, at);
             compact(pixels >> 8, 8, at + std::popcount(pixels & 255));
@@ -147,7 +142,6 @@ private:
         for (std::uint32_t quads = QuadsOf(patch.Pixels()); quads; quads &= quads - 1, at += 4) {
             const int corner = std::countr_zero(quads);
             const int first = FirstPixelOf(patch.block) + corner / kBlockSide * kTileSide + corner % kBlockSide;
-            HWY_UNROLL(4)
             for (int i = 0; i < 4; ++i) {
                 lanes_.pixels[at + i] = std::uint16_t(first + i / 2 * kTileSide + i % 2);
                 lanes_.coverage[at + i] = SamplesAt(patch, corner + i / 2 * kBlockSide + i % 2);
@@ -198,41 +192,48 @@ private:
     /// Gathers what is stored for the lanes, so that sixteen of them can be tested as if they were a block.
     int TestSampleLate(int sample, const shader::Row& depth) {
         DepthBuffer* buffer = tile_.targets->depth;
-        float* storedDepth = pipeline_->testsDepth ? buffer->Depth(tile_.index) + sample * kTilePixels : nullptr;
-        std::uint8_t* storedStencil =
+        float* const storedDepth = pipeline_->testsDepth ? buffer->Depth(tile_.index) + sample * kTilePixels : nullptr;
+        std::uint8_t* const storedStencil =
             pipeline_->testsStencil ? buffer->Stencil(tile_.index) + sample * kTilePixels : nullptr;
+        const int count = lanes_.count;
+        alignas(64) std::uint16_t places[kCapacity];
+        const hn::CappedTag<std::uint16_t, shader::kLaneGroup> words;
+        for (int at = 0; at < count; at += int(hn::Lanes(words))) {
+            // From the bits yyyyYYxxxxXX of a pixel to yyyyxxxxYYXX.
+            const auto pixel = hn::Load(words, &lanes_.pixels[at]);
+            const auto field = [&](std::uint16_t mask) HWY_ATTR { return pixel & hn::Set(words, mask); };
+            hn::Store(field(0xF03) | hn::ShiftLeft<2>(field(0x03C)) | hn::ShiftRight<4>(field(0x0C0)), words,
+                      places + at);
+        }
+        const LaneList covered = LanesWith(lanes_.coverage.data(), count, 1 << sample);
+        alignas(64) float depths[kCapacity] = {};
+        alignas(64) std::uint8_t stencils[kCapacity] = {};
+        if (storedDepth)
+            for (const std::size_t lane : covered) depths[lane] = storedDepth[places[lane]];
+        if (storedStencil)
+            for (const std::size_t lane : covered) stencils[lane] = storedStencil[places[lane]];
+
         const DepthTest depthTest(pipeline_->depthComparison, tile_.DepthScale());
-        const hn::Full128<std::uint8_t> bytes;
-        const auto sampleBit = hn::Set(bytes, std::uint8_t(1 << sample));
+        const auto sampleBit = hn::Set(kSixteen, std::uint8_t(1 << sample));
         int total = 0;
-        for (int at = 0; at < lanes_.count; at += kBlockPixels) {
-            const auto coverage = hn::LoadU(bytes, &lanes_.coverage[at]);
-            const std::uint32_t covered = BitsOf(bytes, hn::TestBit(coverage, sampleBit));
-            if (!covered) continue;
-            std::array<std::uint16_t, kBlockPixels> places;
-            for (int i = 0; i < kBlockPixels; ++i) {
-                const unsigned x = lanes_.pixels[at + i] % kTileSide, y = lanes_.pixels[at + i] / kTileSide;
-                places[i] = std::uint16_t((y / 4 * kBlocksAcross + x / 4) * kBlockPixels + y % 4 * 4 + x % 4);
-            }
-            alignas(64) float depths[kBlockPixels];
-            alignas(64) std::uint8_t stencils[kBlockPixels];
-            for (int i = 0; storedDepth && i < kBlockPixels; ++i) depths[i] = storedDepth[places[i]];
-            for (int i = 0; storedStencil && i < kBlockPixels; ++i) stencils[i] = storedStencil[places[i]];
+        for (int at = 0; at < count; at += kBlockPixels) {
+            const auto coverage = hn::Load(kSixteen, &lanes_.coverage[at]);
             BlockFloats incoming;
             for (int part = 0; part < kBlockVectors; ++part)
                 incoming.parts[part] = hn::Load(kFloats, depth.lanes + at + part * kLanes);
-
             const std::uint32_t passed =
-                TestSamples(*pipeline_, depthTest, backFacing_, incoming, covered, depths, stencils);
-            for (std::uint32_t left = pipeline_->writesDepth ? passed : 0; left; left &= left - 1)
-                storedDepth[places[std::countr_zero(left)]] = depths[std::countr_zero(left)];
-            for (std::uint32_t left = storedStencil ? covered : 0; left; left &= left - 1)
-                storedStencil[places[std::countr_zero(left)]] = stencils[std::countr_zero(left)];
+                TestSamples(*pipeline_, depthTest, backFacing_, incoming,
+                            BitsOf(kSixteen, hn::TestBit(coverage, sampleBit)), depths + at, stencils + at);
             const std::uint8_t failed[8] = {std::uint8_t(~passed), std::uint8_t(~passed >> 8)};
-            hn::StoreU(hn::AndNot(hn::IfThenElseZero(hn::LoadMaskBits(bytes, failed), sampleBit), coverage), bytes,
-                       &lanes_.coverage[at]);
+            hn::Store(hn::AndNot(hn::IfThenElseZero(hn::LoadMaskBits(kSixteen, failed), sampleBit), coverage), kSixteen,
+                      &lanes_.coverage[at]);
             total += std::popcount(passed);
         }
+
+        if (pipeline_->writesDepth)
+            for (const std::size_t lane : covered) storedDepth[places[lane]] = depths[lane];
+        if (storedStencil)
+            for (const std::size_t lane : covered) storedStencil[places[lane]] = stencils[lane];
         return total;
     }
 

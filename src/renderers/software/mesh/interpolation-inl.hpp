@@ -144,16 +144,18 @@ private:
                 slope(planes.secondY, planes.thirdY, planes.inverseWY)};
     }
 
-    /// In two loops, so that the processor has many divisions under way at once and the second never waits for one.
+    struct WeighedVector {
+        Weighing weights;
+        const TilePrimitive* primitive;
+        /// Its place in the first row.
+        float* lanes;
+    };
+
+    /// In two steps, so that the processor has many divisions under way at once and the second never waits for one.
     template <bool kPerspective, bool kSlopes>
     HWY_NOINLINE HWY_FLATTEN void FillSmooth(int begin, int slopedEnd, int end) const {
-        struct Weighed {
-            Weighing weights;
-            const TilePrimitive* primitive;
-            float* lanes;
-        };
-        std::array<Weighed, shader::kBatchLanes> vectors;
-        Weighed* last = vectors.data();
+        std::array<WeighedVector, shader::kBatchLanes> vectors;
+        WeighedVector* last = vectors.data();
         float* const firstLane = inputs[0].lanes;
         ForEachVector([&](const PixelVector& at) HWY_ATTR {
             const Weighing weights = Weigh<kPerspective>(at);
@@ -164,23 +166,36 @@ private:
         });
 
         const std::uint8_t* const rows = pipeline.varyings.rows.data();
-        for (const Weighed* vector = vectors.data(); vector != last; ++vector) {
-            const auto [a, b, c] = vector->primitive->corners;
+        // `vector` and the `count - 1` after it belong to one primitive.
+        const auto fillAll = [&](const WeighedVector* vector, int count) HWY_ATTR {
+            const std::array corners = vector->primitive->corners;
             float* const lanes = vector->lanes;
-            const Weights weights = vector->weights.at;
             const auto fill = [&](std::ptrdiff_t i, bool withSlopes) HWY_ATTR {
-                const Floats first = hn::Set(kFloats, a[kVertexVaryings + i]);
-                const Floats toSecond = hn::Set(kFloats, b[kVertexVaryings + i]) - first;
-                const Floats toThird = hn::Set(kFloats, c[kVertexVaryings + i]) - first;
+                const Floats first = hn::Set(kFloats, corners[0][kVertexVaryings + i]);
+                const Floats toSecond = hn::Set(kFloats, corners[1][kVertexVaryings + i]) - first;
+                const Floats toThird = hn::Set(kFloats, corners[2][kVertexVaryings + i]) - first;
                 const auto mix = [&](const Weights& by) HWY_ATTR { return toSecond * by.second + toThird * by.third; };
-                float* const row = lanes + std::ptrdiff_t{rows[i]} * shader::kBatchLanes;
-                hn::StoreU(first + mix(weights), kFloats, row);
-                if (!withSlopes) return;
-                hn::StoreU(mix(vector->weights.perX), kFloats, row + shader::kSlopeXRow * shader::kBatchLanes);
-                hn::StoreU(mix(vector->weights.perY), kFloats, row + shader::kSlopeYRow * shader::kBatchLanes);
+                float* row = lanes + std::ptrdiff_t{rows[i]} * shader::kBatchLanes;
+                for (const WeighedVector* each = vector; each != vector + count; ++each, row += kLanes) {
+                    hn::StoreU(first + mix(each->weights.at), kFloats, row);
+                    if (!withSlopes) continue;
+                    hn::StoreU(mix(each->weights.perX), kFloats, row + shader::kSlopeXRow * shader::kBatchLanes);
+                    hn::StoreU(mix(each->weights.perY), kFloats, row + shader::kSlopeYRow * shader::kBatchLanes);
+                }
             };
             for (std::ptrdiff_t i = begin; kSlopes && i < slopedEnd; ++i) fill(i, true);
             for (std::ptrdiff_t i = slopedEnd; i < end; ++i) fill(i, false);
+        };
+        // Long runs share the loading of their corners, four vectors at a time.
+        constexpr int kTogether = 4;
+        const bool longRuns = last - vectors.data() >= kTogether * std::ssize(runs);
+        for (const WeighedVector* vector = vectors.data(); vector != last;) {
+            if (longRuns && last - vector >= kTogether && vector[kTogether - 1].primitive == vector->primitive) {
+                fillAll(vector, kTogether);
+                vector += kTogether;
+            } else {
+                fillAll(vector++, 1);
+            }
         }
     }
 

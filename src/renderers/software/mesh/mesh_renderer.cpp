@@ -17,7 +17,7 @@ constexpr std::uint32_t kFullChunk = 1024;
 /// Large pieces shade fewer vertices twice; small ones share better between threads.
 constexpr std::uint32_t kSmallestPiece = 512, kLargestPiece = 4096;
 /// Geometry is drawn in waves, so that memory stays bounded and what one stage writes is still cached for the next.
-constexpr std::uint32_t kFullWave = 200'000;
+constexpr std::uint32_t kFullWave = 1 << 18;
 static_assert(kFullChunk + kLargestPiece <= Chunk::kMostPrimitives);
 
 /// Arguments in a buffer are not validated by the device, and a wild count would draw for hours.

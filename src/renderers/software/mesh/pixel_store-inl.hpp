@@ -20,6 +20,54 @@ namespace tessera::software::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 using namespace simd::HWY_NAMESPACE;
 
+/// For each byte, the numbers of its set bits.
+inline constexpr auto kSetBits = [] {
+    std::array<std::array<std::uint8_t, 8>, 256> table{};
+    for (int mask = 0; mask < 256; ++mask)
+        for (int bit = 0, found = 0; bit < 8; ++bit)
+            if (mask >> bit & 1) table[mask][found++] = std::uint8_t(bit);
+    return table;
+}();
+
+inline constexpr hn::Full128<std::uint8_t> kSixteen;
+inline constexpr hn::Full64<std::uint8_t> kEight;
+
+/// Some of a batch's lanes.
+class LaneList {
+public:
+    /// `select(first)` gives the mask of sixteen lanes.
+    template <class Select>
+    HWY_INLINE LaneList(int lanes, const Select& select) {
+        std::size_t count = 0;
+        for (int first = 0; first < lanes; first += 16) {
+            const std::uint32_t bits = BitsOf(kSixteen, select(first));
+            for (const int half : {0, 8}) {
+                const std::uint32_t eight = bits >> half & 255;
+                hn::StoreU(hn::LoadU(kEight, kSetBits[eight].data()) + hn::Set(kEight, std::uint8_t(first + half)),
+                           kEight, lanes_ + count);
+                count += std::popcount(eight);
+            }
+        }
+        count_ = count;
+    }
+
+    const std::uint8_t* begin() const { return lanes_; }
+    const std::uint8_t* end() const { return lanes_ + count_; }
+    bool IsEmpty() const { return count_ == 0; }
+
+private:
+    std::size_t count_;
+    std::uint8_t lanes_[shader::kBatchLanes];
+};
+
+/// The lanes whose byte of `coverage` has any of `samples`.
+HWY_INLINE LaneList LanesWith(const std::uint8_t* coverage, int lanes, int samples) {
+    return {lanes, [&](int first) HWY_ATTR {
+                return (hn::Load(kSixteen, coverage + first) & hn::Set(kSixteen, std::uint8_t(samples))) !=
+                       hn::Zero(kSixteen);
+            }};
+}
+
 template <std::size_t kBytes>
 class PixelStore {
 public:
@@ -37,18 +85,12 @@ public:
     HWY_NOINLINE void Run() {
         if (!reads_) blender_.Apply(rgba_, staged_, batch_.count);
         if (batch_.whole && !(target_.samples && target_.samples->IsOpen(tile_.index))) return StoreEveryLane();
-        Sort();
         FindOffsets();
-        Store(whole_, [&](int lane) { return first_ + offsets_[lane]; });
-        if (split_.count > 0) StoreSplit();
+        if (target_.samples) StoreSamples();
+        else StoreTexels(LanesWith(batch_.coverage.data(), batch_.count, 1));
     }
 
 private:
-    struct LaneList {
-        int count = 0;
-        std::uint8_t lanes[shader::kBatchLanes];
-    };
-
     void FindOffsets() {
         const hn::Rebind<std::uint16_t, decltype(kInts)> words;
         const Ints stride = hn::Set(kInts, std::int32_t(target_.texels.stride));
@@ -97,65 +139,54 @@ private:
     }
 
     template <class AddressOf>
-    HWY_INLINE void Store(const LaneList& list, const AddressOf& addressOf) {
-        const std::span lanes(list.lanes, list.count);
-        if (lanes.empty()) return;
+    HWY_INLINE void Store(const LaneList& lanes, const AddressOf& addressOf) {
+        if (lanes.IsEmpty()) return;
         Blend([&] {
             std::memset(staged_, 0, batch_.count * kBytes);
-            for (const int lane : lanes) std::memcpy(staged_ + lane * kBytes, addressOf(lane), kBytes);
+            for (const std::size_t lane : lanes) std::memcpy(staged_ + lane * kBytes, addressOf(lane), kBytes);
         });
-        for (const int lane : lanes) std::memcpy(addressOf(lane), staged_ + lane * kBytes, kBytes);
+        for (const std::size_t lane : lanes) std::memcpy(addressOf(lane), staged_ + lane * kBytes, kBytes);
     }
 
-    /// Into the lanes that leave their pixel's samples all alike, and those that do not.
-    void Sort() {
-        int whole = 0, split = 0;
-        const int count = batch_.count;
-        if (!target_.samples) {
-            for (int lane = 0; lane < count; ++lane) {
-                whole_.lanes[whole] = std::uint8_t(lane);
-                whole += batch_.coverage[lane];
-            }
-        } else {
-            std::uint8_t* const isSplit = target_.samples->Open(tile_.index).isSplit;
-            const int all = allSamples_, reads = reads_;
-            for (int lane = 0; lane < count; ++lane) {
-                const int coverage = batch_.coverage[lane], pixel = batch_.pixels[lane];
-                const int alike = (coverage == all) & ~(isSplit[pixel] & reads);
-                isSplit[pixel] &= ~alike;
-                whole_.lanes[whole] = split_.lanes[split] = std::uint8_t(lane);
-                whole += alike;
-                split += (coverage != 0) & ~alike;
-            }
-        }
-        whole_.count = whole;
-        split_.count = split;
+    void StoreTexels(const LaneList& lanes) {
+        Store(lanes, [first = first_, offsets = offsets_](std::size_t lane) { return first + offsets[lane]; });
     }
 
-    void StoreSplit() {
+    void StoreSamples() {
         const MultisampleBuffer::Tile stored = target_.samples->Open(tile_.index);
-        const int samples = tile_.targets->samples;
-        const std::span lanes(split_.lanes, split_.count);
-        const auto samplesOf = [&](int lane) { return stored.samples + batch_.pixels[lane] * samples * kBytes; };
+        const std::uint16_t* const pixels = batch_.pixels.data();
+        const int count = batch_.count;
+        // Both are bytes for each lane. The second is the coverage of the lanes that leave their pixel split.
+        alignas(16) std::uint8_t wasSplit[shader::kBatchLanes], splitCoverage[shader::kBatchLanes];
+        for (int first = 0; first < count; first += 16)
+            for (int lane = first; lane < first + 16; ++lane) wasSplit[lane] = stored.isSplit[pixels[lane]];
+        const auto split = [&](int first)
+                               HWY_ATTR { return hn::Load(kSixteen, wasSplit + first) != hn::Zero(kSixteen); };
+        const auto alike = [&](int first) HWY_ATTR {
+            const auto whole = hn::Load(kSixteen, &batch_.coverage[first]) == hn::Set(kSixteen, allSamples_);
+            return reads_ ? hn::AndNot(split(first), whole) : whole;
+        };
+        StoreTexels({count, alike});
+        for (const std::size_t lane :
+             LaneList(count, [&](int first) HWY_ATTR { return hn::And(alike(first), split(first)); }))
+            stored.isSplit[pixels[lane]] = 0;
 
-        LaneList listed;
-        for (const int lane : lanes) {
-            listed.lanes[listed.count] = std::uint8_t(lane);
-            listed.count += !std::exchange(stored.isSplit[batch_.pixels[lane]], 1);
+        for (int first = 0; first < count; first += 16)
+            hn::Store(hn::IfThenZeroElse(alike(first), hn::Load(kSixteen, &batch_.coverage[first])), kSixteen,
+                      splitCoverage + first);
+        if (LanesWith(splitCoverage, count, allSamples_).IsEmpty()) return;
+        const LaneList fresh(count, [&](int first) HWY_ATTR {
+            return hn::AndNot(split(first), hn::Load(kSixteen, splitCoverage + first) != hn::Zero(kSixteen));
+        });
+        const std::size_t sampleBytes = tile_.targets->samples * kBytes;
+        for (const std::size_t lane : fresh) {
+            stored.isSplit[pixels[lane]] = 1;
+            for (std::size_t at = 0; at < sampleBytes; at += kBytes)
+                std::memcpy(stored.samples + pixels[lane] * sampleBytes + at, first_ + offsets_[lane], kBytes);
         }
-        for (int sample = 0; sample < samples; ++sample)
-            for (const int lane : std::span(listed.lanes, listed.count))
-                std::memcpy(samplesOf(lane) + sample * kBytes, first_ + offsets_[lane], kBytes);
-
-        for (int sample = 0; sample < samples; ++sample) {
-            int count = 0;
-            for (const int lane : lanes) {
-                listed.lanes[count] = std::uint8_t(lane);
-                count += batch_.coverage[lane] >> sample & 1;
-            }
-            listed.count = count;
-            Store(listed, [&](int lane) { return samplesOf(lane) + sample * kBytes; });
-        }
+        for (int sample = 0; sample < tile_.targets->samples; ++sample)
+            Store(LanesWith(splitCoverage, count, 1 << sample),
+                  [=](std::size_t lane) { return stored.samples + pixels[lane] * sampleBytes + sample * kBytes; });
     }
 
     const TileState& tile_;
@@ -166,7 +197,6 @@ private:
     std::byte* first_;
     bool reads_;
     std::uint8_t allSamples_;
-    LaneList whole_, split_;
     /// Of each lane's texel, in bytes from the tile's first.
     alignas(64) std::int32_t offsets_[shader::kBatchLanes];
     alignas(64) std::byte staged_[shader::kBatchLanes * kBytes];

@@ -68,7 +68,6 @@ HWY_FLATTEN inline void SetUpGroup(TileState& tile, int first, int count, Shapes
         const TilePrimitive* primitives = &tile.primitives[first + at];
         Fields corners[3];
         Ints x[3], y[3];
-        HWY_UNROLL(3)
         for (int k = 0; k < 3; ++k) {
             corners[k] =
                 LoadRecords([&](int lane) HWY_ATTR { return hn::LoadU(kRecord, primitives[lane].corners[k]); });
@@ -79,7 +78,6 @@ HWY_FLATTEN inline void SetUpGroup(TileState& tile, int first, int count, Shapes
         // The same edges as OutlineTriangle's.
         const Ints zero = hn::Zero(kInts);
         Ints a[3], b[3];
-        HWY_UNROLL(3)
         for (int k = 0; k < 3; ++k) {
             const int from = (k + 1) % 3, to = (k + 2) % 3;
             a[k] = y[from] - y[to];

@@ -40,7 +40,6 @@ HWY_INLINE std::uint32_t SignBits(Ints value) {
 /// The pixels where `outside` is not negative, and any bits above the sixteenth.
 HWY_INLINE std::uint32_t Inside(const BlockInts& outside) {
     std::uint32_t bits = 0;
-    HWY_UNROLL(4)
     for (int part = 0; part < kBlockVectors; ++part) bits |= SignBits(outside.parts[part]) << part * kLanes;
     return ~bits;
 }
@@ -56,7 +55,6 @@ public:
     HWY_INLINE std::uint32_t Apply(const BlockFloats& depth, std::uint32_t covered, float* stored, bool write) const {
         const Ints bits = hn::Set(kInts, std::int32_t(covered));
         BlockInts outside;
-        HWY_UNROLL(4)
         for (int part = 0; part < kBlockVectors; ++part)
             outside.parts[part] = hn::VecFromMask(kInts, hn::Not(LanesOf(bits, part)));
         return Apply(depth, outside, stored, write);
@@ -66,7 +64,6 @@ public:
     HWY_INLINE std::uint32_t Apply(const BlockFloats& depth, const BlockInts& outside, float* stored,
                                    bool write) const {
         std::uint32_t passed = 0;
-        HWY_UNROLL(4)
         for (int part = 0; part < kBlockVectors; ++part) {
             // Floats that are not negative have the order of their bits.
             const Floats incoming = hn::Round(hn::Min(hn::Max(depth.parts[part], hn::Zero(kFloats)), scale_));

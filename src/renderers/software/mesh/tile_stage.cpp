@@ -41,6 +41,7 @@ public:
     void Run(std::span<const Chunk> chunks) {
         queued_ = drawn_ = patchCount_ = 0;
         smallCount_ = 0;
+        someHide_ = false;
         pipeline_ = nullptr;
         passed_ = 0;
         coarse_.Forget();
@@ -84,7 +85,8 @@ private:
 
             const Bounds blocks{pixels.left >> 2, pixels.top >> 2, pixels.right >> 2, pixels.bottom >> 2};
             const int flags = tile_.flags[primitive];
-            const bool plain = kSamples == 1 && plain_ && !(flags & Primitive::kLine);
+            const bool plain = plain_ && !(flags & Primitive::kLine);
+            if constexpr (kSamples > 1) PlaceSamples(planes, lane);
             if (plain && !(flags & Primitive::kLarge) &&
                 std::max(blocks.right - blocks.left, blocks.bottom - blocks.top) < kSmallSide) {
                 ListSmall(primitive, blocks);
@@ -116,7 +118,9 @@ private:
         clip_ = Bounds::Of({clip.x - tile_.area.x, clip.y - tile_.area.y, clip.width, clip.height})
                     .Cut({0, 0, kTileSide - 1, kTileSide - 1});
         const bool wholeBlocks = (clip_.left | clip_.top | (clip_.right + 1) | (clip_.bottom + 1)) % kBlockSide == 0;
-        plain_ = wholeBlocks && !pipeline.testsStencil && !pipeline.occlusion;
+        const bool everySample = kSamples == 1 || std::countr_one(pipeline.state->blend.multiSampleMask) >= kSamples;
+        someHide_ |= pipeline.hides;
+        plain_ = wholeBlocks && everySample && !pipeline.testsStencil && !pipeline.occlusion;
         testsDepth_ = pipeline.testsLate ? pipeline.rejectsEarly : pipeline.testsDepth;
         writesDepth_ = pipeline.writesDepth && !pipeline.testsLate;
         if (pipeline.writesDepth && !pipeline.passesNearer) coarse_.Forget();
@@ -129,7 +133,7 @@ private:
         passed_ = 0;
     }
 
-    /// What the loops over a plain primitive's blocks keep in registers. It has one sample, no stencil test or query,
+    /// What the loops over a plain primitive's blocks keep in registers. It has no stencil test, query or sample mask,
     /// and only its edges bound it within a block.
     struct PlainTest {
         DepthTest depthTest;
@@ -138,12 +142,17 @@ private:
         std::uint32_t shaded;
         Patch<kSamples>* patch;
 
-        HWY_INLINE void Add(PatchPlace place, const BlockInts& outside, const BlockFloats& depth) {
-            const std::uint32_t passed =
-                testsDepth ? depthTest.Apply(depth, outside, stored + place.block * kBlockPixels, writesDepth)
-                           : Inside(outside);
-            *patch = {place, {std::uint16_t(passed)}};
-            patch += (passed & shaded) != 0;
+        HWY_INLINE void Add(PatchPlace place, const BlockValues& centres, const SampleSteps* steps) {
+            Patch<kSamples> added{place, {}};
+            for (int sample = 0; sample < kSamples; ++sample) {
+                const BlockValues values = kSamples > 1 ? centres.At(steps[sample]) : centres;
+                float* const storedDepth = stored + sample * kTilePixels + place.block * kBlockPixels;
+                added.masks[sample] =
+                    std::uint16_t(testsDepth ? depthTest.Apply(values.depth, values.Outside(), storedDepth, writesDepth)
+                                             : Inside(values.Outside()));
+            }
+            *patch = added;
+            patch += (added.Pixels() & shaded) != 0;
         }
     };
 
@@ -163,7 +172,6 @@ private:
         const PatchPlace first{std::uint16_t(primitive), std::uint8_t(blocks.top * kBlocksAcross + blocks.left),
                                pipeline_->hides};
         const auto& steps = kBlockSteps[blocks.right - blocks.left];
-        HWY_UNROLL(4)
         for (std::size_t i = 0; i < steps.size(); i += kLanes)
             hn::StoreU(hn::Load(kInts, &steps[i]) + hn::Set(kInts, std::bit_cast<std::int32_t>(first)), kInts,
                        &small_[smallCount_ + i]);
@@ -171,28 +179,26 @@ private:
     }
 
     HWY_INLINE void DrawSmall() {
-        if constexpr (kSamples == 1)
-            if (smallCount_ > 0) DrawListed();
+        if (smallCount_ > 0) DrawListed();
     }
 
-    HWY_NOINLINE void DrawListed() {
+    HWY_NOINLINE HWY_FLATTEN void DrawListed() {
         PlainTest test = BeginPatches();
         const Planes& planes = tile_.planes[drawn_ / kSetupGroup];
         for (const std::int32_t listed : std::span(small_.data(), std::exchange(smallCount_, 0))) {
             PatchPlace place;
             std::memcpy(&place, &listed, sizeof place);
-            const LoneBlock block(shapes_, planes, listed % unsigned{kSetupGroup}, place.block);
-            test.Add(place, block.outside, block.depth);
+            const unsigned lane = listed % unsigned{kSetupGroup};
+            test.Add(place, LoneBlock(shapes_, planes, lane, place.block), sampleSteps_[lane].data());
         }
         patchCount_ = int(test.patch - patches_.data());
     }
 
     template <bool kPlain>
-    HWY_NOINLINE void Walk(int primitive, const Bounds& pixels, const Bounds& blocks) {
+    HWY_NOINLINE HWY_FLATTEN void Walk(int primitive, const Bounds& pixels, const Bounds& blocks) {
         PlainTest test = BeginPatches();
         const int lane = primitive % kSetupGroup;
         const Planes& planes = tile_.planes[primitive / kSetupGroup];
-        if constexpr (kSamples > 1) PlaceSamples(planes, lane);
         std::array<std::uint32_t, kBlocksAcross> touched;
         if (kPlain || blocks.right - blocks.left >= 2) {
             const bool rejects = kPlain && testsDepth_ && pipeline_->passesNearer;
@@ -221,13 +227,13 @@ private:
             const std::uint32_t inRows = kPixelsOfRows[rows >> row * kBlockSide & 15];
             for (int column = first; column <= last; ++column, values = values + across) {
                 const PatchPlace place{std::uint16_t(primitive), std::uint8_t(row * kBlocksAcross + column), hides};
+                const BlockValues centres(values, down, depth.Take());
                 if constexpr (kPlain) {
-                    test.Add(place, values.Outside(down), depth.Take());
+                    test.Add(place, centres, sampleSteps_[lane].data());
                 } else {
                     const std::uint32_t inBounds = inRows & std::uint32_t(columns >> column * kBlockSide & 15) * 0x1111;
                     *test.patch = {place, {}};
-                    const std::uint32_t passed =
-                        TestPatch(*test.patch, values, down, inBounds, depth.Take(), test.depthTest);
+                    const std::uint32_t passed = TestPatch(*test.patch, centres, inBounds, test.depthTest);
                     test.patch += (passed & test.shaded) != 0;
                 }
             }
@@ -238,67 +244,64 @@ private:
     void PlaceSamples(const Planes& planes, int lane) {
         for (int sample = 0; sample < kSamples; ++sample) {
             const auto& offset = pipeline_->sampleOffsets[sample];
+            SampleSteps& steps = sampleSteps_[lane][sample];
             for (int k = 0; k < 3; ++k)
-                sampleEdges_[sample][k] = ((shapes_.fraction[k][lane] >> 4) + shapes_.a[k][lane] * offset[0] +
-                                           shapes_.b[k][lane] * offset[1]) >>
-                                          4;
-            sampleDepths_[sample] = planes.SampleDepthOffset(lane, offset);
+                steps.edges[k] = ((shapes_.fraction[k][lane] >> 4) + shapes_.a[k][lane] * offset[0] +
+                                  shapes_.b[k][lane] * offset[1]) >>
+                                 4;
+            steps.depth = planes.SampleDepthOffset(lane, offset);
         }
     }
 
     /// Fills in the patch's masks, and returns its pixels.
-    HWY_INLINE std::uint32_t TestPatch(Patch<kSamples>& patch, const EdgeValues& values, const EdgeValues& down,
-                                       std::uint32_t inBounds, const BlockFloats& centreDepth,
+    HWY_INLINE std::uint32_t TestPatch(Patch<kSamples>& patch, const BlockValues& centres, std::uint32_t inBounds,
                                        const DepthTest& depthTest) {
         const Pipeline& pipeline = *pipeline_;
-        std::uint32_t pixels = 0;
+        HWY_UNROLL(1)
         for (int sample = 0; sample < kSamples; ++sample) {
-            EdgeValues atSample = values;
-            BlockFloats depth = centreDepth;
-            if constexpr (kSamples > 1) {
-                if (!(pipeline.state->blend.multiSampleMask >> sample & 1)) continue;
-                atSample =
-                    values + EdgeValues::From([&](int k) HWY_ATTR { return hn::Set(kInts, sampleEdges_[sample][k]); });
-                for (Floats& part : depth.parts) part = part + hn::Set(kFloats, sampleDepths_[sample]);
-            }
-            std::uint32_t mask = Inside(atSample.Outside(down)) & inBounds;
+            if (kSamples > 1 && !(pipeline.state->blend.multiSampleMask >> sample & 1)) continue;
+            const BlockValues values =
+                kSamples > 1 ? centres.At(sampleSteps_[patch.primitive % kSetupGroup][sample]) : centres;
+            std::uint32_t mask = Inside(values.Outside()) & inBounds;
             const int stored = sample * kTilePixels + patch.block * kBlockPixels;
-            if (pipeline.testsLate) {
-                if (pipeline.rejectsEarly) mask = depthTest.Apply(depth, mask, depth_ + stored, false);
-            } else {
-                if (pipeline.testsStencil)
-                    mask = TestSamples(pipeline, depthTest, tile_.flags[patch.primitive] & Primitive::kBackFacing,
-                                       depth, mask, pipeline.testsDepth ? depth_ + stored : nullptr, stencil_ + stored);
-                else if (pipeline.testsDepth)
-                    mask = depthTest.Apply(depth, mask, depth_ + stored, pipeline.writesDepth);
-                passed_ += std::popcount(mask);
-            }
+            if (pipeline.testsStencil && !pipeline.testsLate)
+                mask = TestSamples(pipeline, depthTest, tile_.flags[patch.primitive] & Primitive::kBackFacing,
+                                   values.depth, mask, testsDepth_ ? depth_ + stored : nullptr, stencil_ + stored);
+            else if (testsDepth_) mask = depthTest.Apply(values.depth, mask, depth_ + stored, writesDepth_);
+            if (!pipeline.testsLate) passed_ += std::popcount(mask);
             patch.masks[sample] = std::uint16_t(mask);
-            pixels |= mask;
         }
-        return pixels;
+        return patch.Pixels();
     }
 
-    /// Walks back through the patches, cutting from each what later ones hide, then shades what is left.
     HWY_NOINLINE void Shade() {
-        if (patchCount_ == 0) return;
+        const std::span patches(patches_.data(), std::exchange(patchCount_, 0));
+        if (!patches.empty()) batch_.Draw<kSamples>(someHide_ ? DropHidden(patches) : patches);
+    }
+
+    /// Walks back through the patches, cutting from each what later ones hide. Returns those that are left.
+    static std::span<Patch<kSamples>> DropHidden(std::span<Patch<kSamples>> patches) {
         std::array<std::array<std::uint16_t, kSamples>, kTileBlocks> hidden{};
-        Patch<kSamples>*const end = &patches_[patchCount_], *kept = end;
-        for (int i = patchCount_ - 1; i >= 0; --i) {
-            const Patch<kSamples> patch = patches_[i];
-            kept[-1] = patch;
-            std::uint32_t pixels = 0;
-            for (int sample = 0; sample < kSamples; ++sample) {
-                std::uint16_t& covered = hidden[patch.block][sample];
-                const std::uint16_t visible = patch.masks[sample] & ~covered;
-                covered |= patch.masks[sample] & -int(patch.hides);
-                kept[-1].masks[sample] = visible;
-                pixels |= visible;
+        Patch<kSamples>* const end = patches.data() + patches.size();
+        Patch<kSamples>* kept = end;
+        for (std::size_t i = patches.size(); i-- > 0;) {
+            // The masks of up to four samples are one word.
+            using Word = std::conditional_t<kSamples == 1, std::uint16_t,
+                                            std::conditional_t<kSamples == 2, std::uint32_t, std::uint64_t>>;
+            using Words = std::array<Word, (kSamples + 3) / 4>;
+            const PatchPlace place = patches[i];
+            auto masks = std::bit_cast<Words>(patches[i].masks), covered = std::bit_cast<Words>(hidden[place.block]);
+            Word visible = 0;
+            for (std::size_t word = 0; word < masks.size(); ++word) {
+                visible |= masks[word] &= ~covered[word];
+                covered[word] |= masks[word] & -Word(place.hides);
             }
-            kept -= pixels != 0;
+            std::memcpy(&hidden[place.block], &covered, sizeof covered);
+            static_cast<PatchPlace&>(kept[-1]) = place;
+            std::memcpy(&kept[-1].masks, &masks, sizeof masks);
+            kept -= visible != 0;
         }
-        batch_.Draw<kSamples>({kept, end});
-        patchCount_ = 0;
+        return {kept, end};
     }
 
     TileState& tile_;
@@ -310,8 +313,7 @@ private:
     /// The bits of PatchPlaces.
     std::array<std::int32_t, kTileBlocks> small_;
     std::size_t smallCount_ = 0;
-    std::array<std::array<std::int32_t, 3>, kSamples> sampleEdges_{};
-    std::array<float, kSamples> sampleDepths_{};
+    std::array<std::array<SampleSteps, kSamples>, kSetupGroup> sampleSteps_;
 
     const Pipeline* pipeline_ = nullptr;
     /// The last two are what happens before shading.
@@ -321,6 +323,7 @@ private:
     std::uint8_t* stencil_ = nullptr;
     std::uint64_t passed_ = 0;
 
+    bool someHide_ = false;
     int patchCount_ = 0, patchLimit_ = 0;
     std::array<Patch<kSamples>, kMostPatches> patches_;
 };
