@@ -1,3 +1,4 @@
+add_subdirectory(directdraw)
 add_subdirectory(yardstick)
 
 file(GLOB sources CONFIGURE_DEPENDS wide/*.cpp)

@@ -14,3 +14,6 @@ else()
   set_target_properties(tilemap PROPERTIES EXCLUDE_FROM_ALL ON)
   tessera_left_out("the tilemap example" "Install zlib1g-dev.")
 endif()
+
+add_executable(palette_cycling directdraw/palette_cycling.c)
+target_link_libraries(palette_cycling PRIVATE Tessera::DirectDraw)

@@ -6,6 +6,7 @@ foreach(
   shader
   frame
   platform
+  directdraw
   renderers/software
   renderers/headless
   renderers/gpu
