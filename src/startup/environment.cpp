@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "renderers/directx/renderers.hpp"
 #include "renderers/renderers.hpp"
 
 namespace tessera {
@@ -14,11 +15,20 @@ std::vector<startup::RendererEntry> startup::BuiltInRenderers() {
 #endif
 #ifdef TESSERA_WITH_OPENGL
         {.name = "opengl", .create = CreateOpenGlRenderer, .api = OpenGl, .hasDriver = true, .automatic = true},
+#ifndef _WIN32
         {.name = "opengles", .create = CreateOpenGlEsRenderer, .api = OpenGlEs, .hasDriver = true, .automatic = true},
+#endif
 #endif
         {.name = "software", .create = CreateSoftwareRenderer, .automatic = true},
 #ifdef TESSERA_WITH_SDL
         {.name = "sdl", .create = CreateSdlRenderer, .api = SdlRenderer, .hasDriver = true},
+#endif
+#ifdef _WIN32
+        {.name = "directx1", .create = CreateDirectDrawRenderer, .hasDriver = true},
+        {.name = "directx2", .create = CreateDirectX2Renderer, .hasDriver = true},
+        {.name = "directx3", .create = CreateDirectX3Renderer, .hasDriver = true},
+#else
+        {.name = "freedirect", .create = CreateDirectDrawRenderer},
 #endif
         {.name = "headless", .create = CreateHeadlessRenderer, .api = None},
     };
