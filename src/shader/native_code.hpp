@@ -183,6 +183,13 @@ struct NativeVariant {
     int privateRows;
 };
 
+/// One stage in desktop GLSL, for OpenGL in a build that cannot translate SPIR-V.
+struct EmbeddedGlsl {
+    Stage stage;
+    bool depthFromZero;
+    const char* source;
+};
+
 /// A program as tools/kernelgen writes it.
 struct EmbeddedProgram {
     /// For each Stage, before linking.
@@ -190,6 +197,7 @@ struct EmbeddedProgram {
     std::array<std::span<const NativeVariant>, 3> variants;
     /// The kernels for one instruction set.
     const NativeFunctions* (*kernels)(simd::Level level);
+    std::span<const EmbeddedGlsl> glsl{};
 };
 
 }  // namespace tessera::shader

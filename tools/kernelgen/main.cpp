@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kUsage =
     "usage: tessera_kernelgen NAME OUTPUT.cpp [--vertex|--sprite-vertex|--fragment|--compute FILE]... "
-    "[--include FOLDER]... [--define NAME[=VALUE]]...";
+    "[--include FOLDER]... [--define NAME[=VALUE]]... [--embed glsl]";
 
 shader::GlslText ReadGlsl(const fs::path& path, std::vector<fs::path>& dependencies) {
     dependencies.push_back(path);
@@ -41,6 +41,7 @@ void Generate(std::span<char*> arguments) {
     if (arguments.size() < 4 || arguments.size() % 2 != 0) Fail<ArgumentError>("{}", kUsage);
     shader::GlslStages source, sprite;
     std::vector<fs::path> dependencies;
+    bool withGlsl = false;
     for (std::size_t index = 2; index < arguments.size(); index += 2) {
         const std::string_view option = arguments[index];
         const fs::path path = PathFromText(arguments[index + 1]);
@@ -50,6 +51,7 @@ void Generate(std::span<char*> arguments) {
         else if (option == "--compute") source.compute = ReadGlsl(path, dependencies);
         else if (option == "--include") source.includeFolders.push_back(path);
         else if (option == "--define") source.defines.emplace_back(arguments[index + 1]);
+        else if (option == "--embed" && path == "glsl") withGlsl = true;
         else Fail<ArgumentError>("{}", kUsage);
     }
     shader::CompiledGlsl compiled = shader::CompileGlsl(source, &dependencies);
@@ -58,7 +60,8 @@ void Generate(std::span<char*> arguments) {
         Fail<ArgumentError>("{}", kUsage);
 
     fs::path output = PathFromText(arguments[1]);
-    WriteIfChanged(output, kernelgen::WriteProgram(compiled.Stages(), arguments[0], PathToText(output.filename())));
+    WriteIfChanged(output,
+                   kernelgen::WriteProgram(compiled.Stages(), arguments[0], PathToText(output.filename()), withGlsl));
     std::string rule = ForMake(output) + ":";
     for (const fs::path& path : dependencies) rule += " " + ForMake(path);
     WriteFile(output += ".d", rule + "\n");

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "glsl_writer.hpp"
 #include "kernel_writer.hpp"
 #include "shader/lowering.hpp"
 
@@ -59,7 +60,7 @@ const NativeFunctions* Kernels(simd::Level level) {{
     return kernels ? *kernels : nullptr;
 }}
 
-constexpr EmbeddedProgram kProgram{{{{{{{spirv}}}}}, {{{{{variants}}}}}, Kernels}};
+constexpr EmbeddedProgram kProgram{{{{{{{spirv}}}}}, {{{{{variants}}}}}, Kernels{glsl}}};
 
 }}
 }}
@@ -124,13 +125,15 @@ public:
         else AddStage(Stage::Compute, stages.compute, {});
     }
 
-    std::string Text(std::string_view name, std::string_view fileName) const {
+    std::string Text(std::string_view name, std::string_view fileName, bool withGlsl) const {
         using namespace fmt::literals;
         const std::string infos = fmt::format("constexpr KernelInfo kInfos[]{{\n{}}};\n", fmt::join(infos_, ",\n"));
         const std::string choices =
             fmt::format("constexpr std::uint64_t kChoices[]{{{:#x}}};\n", fmt::join(choices_, ", "));
         return fmt::format(fmt::runtime(kFile), "name"_a = name, "fileName"_a = fileName, "code"_a = code_,
-                           "kernels"_a = fmt::to_string(fmt::join(kernels_, ", ")), "data"_a = infos + choices + data_,
+                           "kernels"_a = fmt::to_string(fmt::join(kernels_, ", ")),
+                           "data"_a = infos + choices + data_ + (withGlsl ? WriteGlsl(program_, "kGlsl") : ""),
+                           "glsl"_a = withGlsl ? ", kGlsl" : "",
                            "spirv"_a = fmt::to_string(fmt::join(spirvNames_, ", ")),
                            "variants"_a = fmt::to_string(fmt::join(variantNames_, ", ")));
     }
@@ -201,8 +204,8 @@ private:
 
 }  // namespace
 
-std::string WriteProgram(const SpirvStages& stages, std::string_view name, std::string_view fileName) {
-    return ProgramWriter(stages).Text(name, fileName);
+std::string WriteProgram(const SpirvStages& stages, std::string_view name, std::string_view fileName, bool withGlsl) {
+    return ProgramWriter(stages).Text(name, fileName, withGlsl);
 }
 
 }  // namespace tessera::kernelgen

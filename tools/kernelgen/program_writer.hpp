@@ -8,6 +8,7 @@
 namespace tessera::kernelgen {
 
 /// The file defines the EmbeddedProgram `tessera::generated::<name>`. It must be on the include path as `fileName`.
-std::string WriteProgram(const shader::SpirvStages& stages, std::string_view name, std::string_view fileName);
+std::string WriteProgram(const shader::SpirvStages& stages, std::string_view name, std::string_view fileName,
+                         bool withGlsl);
 
 }  // namespace tessera::kernelgen

@@ -13,18 +13,8 @@ std::unique_ptr<platform::GlContext> CreateContext(const frame::RendererOptions&
     std::vector<platform::GlVersion> versions;
     for (const int version : es ? std::vector{32, 31, 30} : std::vector{46, 45, 43, 41, 33})
         versions.push_back({es, version / 10, version % 10, options.debug});
-    if (!options.window) return CreateEglContext(versions, options.gpuIndex);
-
-    if (options.gpuIndex.value_or(0) != 0)
-        Fail<StartupError>("in a window OpenGL cannot choose a GPU, so the GPU index must be 0");
-    for (const platform::GlVersion& version : versions) {
-        try {
-            if (auto context = options.window->CreateGlContext(version)) return context;
-        } catch (const Error&) {
-            if (&version == &versions.back()) throw;
-        }
-    }
-    Fail<StartupError>("the window has no OpenGL context to give");
+    return options.window ? CreateWindowContext(*options.window, versions, options.gpuIndex)
+                          : CreateOffScreenContext(versions, options.gpuIndex);
 }
 
 void APIENTRY OnDebugOutput(GLenum source, GLenum type, GLuint /*id*/, GLenum severity, GLsizei /*length*/,
@@ -37,6 +27,21 @@ void APIENTRY OnDebugOutput(GLenum source, GLenum type, GLuint /*id*/, GLenum se
 }
 
 }  // namespace
+
+std::unique_ptr<platform::GlContext> CreateWindowContext(platform::Window& window,
+                                                         std::span<const platform::GlVersion> versions,
+                                                         std::optional<int> deviceIndex) {
+    if (deviceIndex.value_or(0) != 0)
+        Fail<StartupError>("in a window OpenGL cannot choose a GPU, so the GPU index must be 0");
+    for (const platform::GlVersion& version : versions) {
+        try {
+            if (auto context = window.CreateGlContext(version)) return context;
+        } catch (const Error&) {
+            if (&version == &versions.back()) throw;
+        }
+    }
+    Fail<StartupError>("the window has no OpenGL context to give");
+}
 
 Driver::Driver(const frame::RendererOptions& options, bool wantEs)
     : context(CreateContext(options, wantEs)), es(wantEs) {

@@ -135,8 +135,12 @@ private:
     GLuint name_ = 0;
 };
 
+/// The first of `versions` that the window can give, current on this thread.
+std::unique_ptr<platform::GlContext> CreateWindowContext(platform::Window& window,
+                                                         std::span<const platform::GlVersion> versions,
+                                                         std::optional<int> deviceIndex);
 /// A context with no surface, current on this thread. With no index it is on the system's preferred device.
-std::unique_ptr<platform::GlContext> CreateEglContext(std::span<const platform::GlVersion> versions,
-                                                      std::optional<int> deviceIndex);
+std::unique_ptr<platform::GlContext> CreateOffScreenContext(std::span<const platform::GlVersion> versions,
+                                                            std::optional<int> deviceIndex);
 
 }  // namespace tessera::opengl

@@ -151,8 +151,8 @@ std::vector<EGLDeviceEXT> ListDevices(const Egl& egl, const char* extensions) {
 
 }  // namespace
 
-std::unique_ptr<platform::GlContext> CreateEglContext(std::span<const platform::GlVersion> versions,
-                                                      std::optional<int> deviceIndex) {
+std::unique_ptr<platform::GlContext> CreateOffScreenContext(std::span<const platform::GlVersion> versions,
+                                                            std::optional<int> deviceIndex) {
     const Egl egl;
     const auto create = [&](EGLenum platform, void* native) {
         auto context = std::make_unique<EglContext>(egl, egl.GetPlatformDisplay(platform, native, nullptr), versions);

@@ -1,6 +1,5 @@
 #include "renderers/opengl/glsl.hpp"
 
-#include <charconv>
 #include <spirv_cross/spirv_glsl.hpp>
 
 #include "base/fail.hpp"
@@ -79,7 +78,7 @@ private:
     void NameResources() {
         const auto rename = [&](const Resource& resource, std::string_view kind, spirv_cross::ID named) {
             const std::uint32_t binding = compiler_.get_decoration(resource.id, spv::DecorationBinding);
-            GlslStage::Binding result{fmt::format("tessera{}{}s{}", kind, binding, int(result_.stage)), binding};
+            GlslStage::Binding result{BindingName(kind, binding, result_.stage), binding};
             compiler_.set_name(resource.id, result.name + "Instance");
             compiler_.set_name(named, result.name);
             return result;
@@ -119,24 +118,6 @@ void main()
 };
 
 }  // namespace
-
-std::vector<std::uint32_t> ElementsRead(const GlslStage& stage, std::string_view array, std::uint32_t size) {
-    const std::string& source = stage.source;
-    const std::string access = fmt::format("{}[", array);
-    std::vector<bool> read(size + 1);
-    // Its declaration looks like a read of the element after the last.
-    for (std::size_t at = 0; (at = source.find(access, at)) != std::string::npos;) {
-        at += access.size();
-        std::uint32_t element = 0;
-        const char* end = std::from_chars(&source[at], source.data() + source.size(), element).ptr;
-        if (*end == ']') read[std::min(element, size)] = true;
-        else read.assign(size + 1, true);
-    }
-    std::vector<std::uint32_t> elements;
-    for (std::uint32_t element = 0; element < size; ++element)
-        if (read[element]) elements.push_back(element);
-    return elements;
-}
 
 std::vector<GlslStage> TranslateToGlsl(const frame::ProgramDesc& desc, const GlslDialect& dialect) {
     const shader::Program& program = *desc.program;

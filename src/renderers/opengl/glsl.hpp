@@ -1,6 +1,8 @@
 // Translates a program's SPIR-V to the GLSL of one context.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,8 +37,10 @@ struct GlslStage {
     std::vector<Binding> blocks, samplers;
 };
 
-/// Which of a plain uniform array's elements the source reads, in order: all of them if it computes an index.
-std::vector<std::uint32_t> ElementsRead(const GlslStage& stage, std::string_view array, std::uint32_t size);
+/// `kind` is "Block", "Sampler", "Buffer" or "Image".
+inline std::string BindingName(std::string_view kind, std::uint32_t binding, shader::Stage stage) {
+    return fmt::format("tessera{}{}s{}", kind, binding, int(stage));
+}
 
 /// Throws NotSupportedError if the dialect cannot express it.
 std::vector<GlslStage> TranslateToGlsl(const frame::ProgramDesc& desc, const GlslDialect& dialect);

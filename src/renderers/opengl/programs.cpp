@@ -1,6 +1,7 @@
 #include "renderers/opengl/programs.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cstring>
 
 #include "base/fail.hpp"
@@ -15,6 +16,25 @@ void Require(GLuint object, GLenum status, PFNGLGETSHADERIVPROC get, PFNGLGETSHA
     std::array<char, 2048> log{};
     getLog(object, GLsizei(log.size()), nullptr, log.data());
     Fail<NotSupportedError>("the OpenGL driver cannot run the effect: {}", log.data());
+}
+
+/// Which of a plain uniform array's elements the source reads, in order: all of them if it computes an index.
+std::vector<std::uint32_t> ElementsRead(const GlslStage& stage, std::string_view array, std::uint32_t size) {
+    const std::string& source = stage.source;
+    const std::string access = fmt::format("{}[", array);
+    std::vector<bool> read(size + 1);
+    // Its declaration looks like a read of the element after the last.
+    for (std::size_t at = 0; (at = source.find(access, at)) != std::string::npos;) {
+        at += access.size();
+        std::uint32_t element = 0;
+        const char* end = std::from_chars(&source[at], source.data() + source.size(), element).ptr;
+        if (*end == ']') read[std::min(element, size)] = true;
+        else read.assign(size + 1, true);
+    }
+    std::vector<std::uint32_t> elements;
+    for (std::uint32_t element = 0; element < size; ++element)
+        if (read[element]) elements.push_back(element);
+    return elements;
 }
 
 }  // namespace
