@@ -11,6 +11,8 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=
 if(NOT WIN32)
   # For programs too, where CMake would choose -fPIE, which cannot share precompiled headers with -fPIC.
   add_compile_options(-fPIC -fno-semantic-interposition)
+else()
+  add_compile_definitions(NOMINMAX UNICODE WIN32_LEAN_AND_MEAN _WIN32_WINNT=0x0A00)
 endif()
 
 if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

@@ -1,6 +1,11 @@
-tessera_module(platform SOURCES input_collector.cpp presentation_transform.cpp probe_process_linux.cpp
-                                system_posix.cpp window.cpp)
+tessera_module(platform SOURCES input_collector.cpp presentation_transform.cpp window.cpp)
 tessera_module(presenter HOT SOURCES pixel_presenter.cpp SIMD present_kernels.cpp)
+
+if(WIN32)
+  add_subdirectory(win32)
+  return()
+endif()
+target_sources(tessera_platform PRIVATE probe_process_linux.cpp system_posix.cpp)
 
 find_path(SDL3_INCLUDE_DIR SDL3/SDL.h HINTS ${TESSERA_EXTRA_PREFIX}/include)
 find_library(SDL3_LIBRARY SDL3 HINTS ${TESSERA_EXTRA_PREFIX}/lib)

@@ -18,7 +18,11 @@ public:
     ~ScopedVariable() { Set(old_); }
 
     void Set(const std::optional<std::string>& value) const {
+#ifdef _WIN32
+        _putenv_s(name_.c_str(), value.value_or("").c_str());
+#else
         value ? setenv(name_.c_str(), value->c_str(), 1) : unsetenv(name_.c_str());
+#endif
     }
 
 private:

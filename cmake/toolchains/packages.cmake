@@ -1,0 +1,38 @@
+# Answers find_package in a cross build, where this machine's package files would name its own libraries.
+
+function(tessera_lend_package target)
+  if(NOT TARGET ${target})
+    add_library(${target} INTERFACE IMPORTED GLOBAL)
+    target_include_directories(${target} INTERFACE ${TESSERA_LENT_HEADERS})
+    target_compile_definitions(${target} INTERFACE ${ARGN})
+  endif()
+endfunction()
+
+# From the sources that Debian's libgtest-dev installs, with GoogleMock.
+function(tessera_build_googletest)
+  set(core /usr/src/googletest/googletest)
+  set(mock /usr/src/googletest/googlemock)
+  add_library(gmock STATIC ${core}/src/gtest-all.cc ${mock}/src/gmock-all.cc)
+  target_include_directories(gmock SYSTEM PUBLIC ${core}/include ${mock}/include PRIVATE ${core} ${mock})
+  add_library(gtest_main STATIC ${core}/src/gtest_main.cc)
+  target_link_libraries(gtest_main PUBLIC gmock)
+  foreach(target gmock gtest_main)
+    target_compile_options(${target} PRIVATE -O0 -w)
+    add_library(GTest::${target} ALIAS ${target})
+  endforeach()
+endfunction()
+
+macro(tessera_provide_package method name)
+  if(${name} STREQUAL fmt)
+    tessera_lend_package(fmt::fmt-header-only FMT_HEADER_ONLY=1)
+    set(fmt_FOUND TRUE)
+  elseif(${name} MATCHES "^(glm|nlohmann_json|CLI11)$")
+    tessera_lend_package(${name}::${name})
+    set(${name}_FOUND TRUE)
+  elseif(${name} STREQUAL GTest)
+    tessera_build_googletest()
+    set(GTest_FOUND TRUE)
+  endif()
+endmacro()
+
+cmake_language(SET_DEPENDENCY_PROVIDER tessera_provide_package SUPPORTED_METHODS FIND_PACKAGE)
