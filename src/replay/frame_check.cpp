@@ -10,6 +10,9 @@ namespace {
 
 using namespace frame;
 
+/// A few damaged bytes could otherwise ask for hours of drawing.
+constexpr double kMaxWork = 1 << 26;
+
 bool Within(const Range& range, std::uint64_t size) { return std::uint64_t{range.first} + range.count <= size; }
 
 template <class T>
@@ -78,6 +81,7 @@ public:
     void operator()(const Dispatch& dispatch) {
         Expect(std::ranges::min(dispatch.groups) > 0, "a dispatch has no groups");
         rules_.CheckDispatch(dispatch.groups);
+        AddWork(double(dispatch.groups[0]) * dispatch.groups[1] * dispatch.groups[2]);
         for (const StorageBinding& binding : Items(dispatch.shading.storage, frame_.storage))
             if (binding.image) written_.push_back(binding.image);
         CheckShading(dispatch.shading, true);
@@ -87,6 +91,11 @@ public:
     void operator()(const Timestamp& timestamp) const { catalog_.UseQuery(timestamp.query, true); }
 
 private:
+    void AddWork(double amount) {
+        if ((work_ += amount) > kMaxWork)
+            Fail<LoadError>("a frame has more than {} primitives and work groups, the limit for a replay", kMaxWork);
+    }
+
     void CheckAttachments(const Pass& pass) {
         Expect(pass.colorCount >= 1 && pass.colorCount <= kMaxRenderTargets, "a pass has the wrong number of targets");
         rules_.RequireAtMost(Limit::MaxRenderTargets, pass.colorCount, "a pass");
@@ -182,13 +191,14 @@ private:
         return program;
     }
 
-    void CheckGeometry(const SpriteGeometry& sprites, const Shading& shading, const ProgramDesc& program) const {
+    void CheckGeometry(const SpriteGeometry& sprites, const Shading& shading, const ProgramDesc& program) {
         const shader::Program& code = *program.program;
         const bool isStock = code.stock == shader::StockEffect::Sprite;
         Expect(isStock || code.vertex == shader::StockProgram(shader::StockEffect::Sprite)->vertex,
                "sprites are drawn with a program that is not for them");
         const auto textures = Items(sprites.textures, frame_.textures);
         const auto quads = Items(sprites.quads, frame_.sprites);
+        AddWork(double(quads.size() + textures.size()));
         Expect(!quads.empty() &&
                    std::ranges::all_of(quads, [&](const SpriteQuad& quad) { return quad.texture < textures.size(); }),
                "a sprite has no texture");
@@ -251,7 +261,7 @@ private:
         Expect(!streams.empty() && attribute == attributes.end(), "a draw's attributes do not suit its program");
     }
 
-    void CheckGeometry(const MeshGeometry& mesh, const Shading& /*shading*/, const ProgramDesc& program) const {
+    void CheckGeometry(const MeshGeometry& mesh, const Shading& /*shading*/, const ProgramDesc& program) {
         rules_.Require(Feature::ThreeDimensionalPipeline, "a mesh");
         CheckInputs(mesh, program);
         const bool indexed = !IsUnset(mesh.indices);
@@ -272,7 +282,9 @@ private:
         Expect(mesh.elements.count >= first && (mesh.elements.count - first) % step == 0 && mesh.instances >= 1 &&
                    mesh.instances <= INT_MAX,
                "a draw has no whole number of primitives");
-        rules_.RequireAtMost(Limit::MaxPrimitivesPerDraw, (mesh.elements.count - first) / step + 1, "a draw");
+        const std::int64_t primitives = (mesh.elements.count - first) / step + 1;
+        rules_.RequireAtMost(Limit::MaxPrimitivesPerDraw, primitives, "a draw");
+        AddWork(double(primitives) * mesh.instances);
         if (mesh.instances > 1) rules_.Require(Feature::InstancedDrawing, "a draw");
         Expect(indexed ? Within(mesh.elements, mesh.indices.bytes.count / indexBytes) : mesh.baseVertex == 0,
                "a draw reads past its indices");
@@ -291,6 +303,7 @@ private:
     /// By the command that is being checked.
     std::vector<TextureId> written_;
     std::uint32_t nextDraw_ = 0;
+    double work_ = 0;
 };
 
 }  // namespace

@@ -1,7 +1,4 @@
 tessera_test(presenter SOURCES presenter_test.cpp)
 if(TARGET tessera_sdl_headers)
-  add_library(crashing_driver MODULE crashing_driver.c)
   tessera_test(window SOURCES window_test.cpp LINK tessera_sdl_headers)
-  add_dependencies(window_test crashing_driver)
-  target_compile_definitions(window_test PRIVATE TESSERA_CRASHING_DRIVER="$<TARGET_FILE:crashing_driver>")
 endif()

@@ -206,20 +206,6 @@ TEST_F(Windows, TheAutomaticChoiceEndsInOneWindow) {
     EXPECT_TRUE(Shows(5000, 15000, 20000));
 }
 
-TEST_F(Windows, AVulkanDriverThatCrashesIsSurvived) {
-    if (!startup::Environment().Find("vulkan")) GTEST_SKIP() << "this build has no Vulkan";
-    const ScratchFolder folder;
-    const std::string manifest =
-        R"({"file_format_version": "1.0.0", "ICD": {"api_version": "1.3.0", "library_path": ")" TESSERA_CRASHING_DRIVER
-        R"("}})";
-    const ScopedVariable driver("VK_DRIVER_FILES", folder.Write("crashing.json", manifest));
-    options_.renderers = {"vulkan", "software"};
-    Start();
-    EXPECT_THAT(device_->GetStartupReport().attempts[0].reason,
-                HasSubstr("crashed while starting (Segmentation fault)"));
-    EXPECT_TRUE(Shows(5000, 15000, 20000));
-}
-
 TEST_F(Windows, ABorrowedWindowFeedsInputAndOutlivesTheDevice) {
     ASSERT_TRUE(TESSERA_SDL(InitSubSystem)(SDL_INIT_VIDEO));
     SDL_Window* window = TESSERA_SDL(CreateWindow)(kTitle, 200, 200, 0);

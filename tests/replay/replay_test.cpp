@@ -198,6 +198,8 @@ TEST_F(Replaying, RefusesWhatADeviceWould) {
         {[](Frame& frame) { frame.attributes.at(0).offset = 12; }, "vertex input"},
         {[](Frame& frame) { frame.textures.back().texture = {0, 1}; }, "sampled while it is written"},
         {[](Frame& frame) { ++frame.draws.at(0).shading.program.generation; }, "does not exist"},
+        {[](Frame& frame) { std::get<frame::MeshGeometry>(frame.draws.at(0).geometry).instances = 1 << 30; },
+         "the limit for a replay"},
     };
     for (const auto& [edit, words] : cases) EXPECT_THAT([&] { Play(Edited(edit)); }, Refuses<LoadError>(words));
 
