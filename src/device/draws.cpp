@@ -132,25 +132,14 @@ void Pipeline::Draw(const BufferDraw& call) {
     if (streams_.empty()) Fail<InvalidOperationError>("{} needs a vertex buffer", call.call);
     if (call.indexed && !indices_) Fail<InvalidOperationError>("{} needs an index buffer", call.call);
 
-    frame::MeshGeometry mesh{.type = call.type};
-    if (call.indexed) {
-        auto& indices = Live<BufferState>(*indices_);
-        recorder_.Use(indices);
-        mesh.indexSize = indices_->ElementSize();
-        mesh.indices = {indices.id, {0, std::uint32_t(indices_->SizeInBytes())}};
-    }
-    if (call.arguments) {
-        auto& arguments = Live<BufferState>(*call.arguments, core_);
-        const std::uint32_t size = call.indexed ? sizeof(DrawIndexedArguments) : sizeof(DrawArguments);
+    BufferState* indices = call.indexed ? &Live<BufferState>(*indices_) : nullptr;
+    BufferState* arguments = call.arguments ? &Live<BufferState>(*call.arguments, core_) : nullptr;
+    const std::uint32_t argumentBytes = indices ? sizeof(DrawIndexedArguments) : sizeof(DrawArguments);
+    if (arguments) {
         if (call.argumentOffset % 4 != 0) Fail<ArgumentError>("{} needs an offset that is a multiple of 4", call.call);
-        CheckRange(call.call, "bytes", call.argumentOffset, size, arguments.desc.bytes);
-        recorder_.Use(arguments);
-        mesh.arguments = {arguments.id, {std::uint32_t(call.argumentOffset), size}};
+        CheckRange(call.call, "bytes", call.argumentOffset, argumentBytes, arguments->desc.bytes);
     } else {
         CheckRanges(call, elements);
-        mesh.baseVertex = call.baseVertex;
-        mesh.elements = {std::uint32_t(call.start), std::uint32_t(elements)};
-        mesh.instances = call.instanceCount;
     }
     if (stub) return rules_.Warn(call.call);
     if (call.arguments) rules_.Require(Feature::IndirectDrawing, call.call);
@@ -166,10 +155,24 @@ void Pipeline::Draw(const BufferDraw& call) {
     }
     if ((stale_ & kStreams) != 0 || streamFirstInstance_ != call.firstInstance) TranslateStreams(call.firstInstance);
     stale_ &= ~(kBufferLayout | kStreams);
-    mesh.attributes = bufferLayout_;
-    mesh.streams = streamRange_;
-    draw_.geometry = mesh;
-    Commit();
+    Commit<frame::MeshGeometry>([&](frame::MeshGeometry& mesh) {
+        mesh.type = call.type;
+        mesh.attributes = bufferLayout_;
+        mesh.streams = streamRange_;
+        if (indices) {
+            recorder_.Use(*indices);
+            mesh.indexSize = indices_->ElementSize();
+            mesh.indices = {indices->id, {0, std::uint32_t(indices_->SizeInBytes())}};
+        }
+        if (arguments) {
+            recorder_.Use(*arguments);
+            mesh.arguments = {arguments->id, {std::uint32_t(call.argumentOffset), argumentBytes}};
+        } else {
+            mesh.baseVertex = call.baseVertex;
+            mesh.elements = {std::uint32_t(call.start), std::uint32_t(elements)};
+            mesh.instances = call.instanceCount;
+        }
+    });
 }
 
 void Pipeline::Draw(const UserDraw& call) {
@@ -231,8 +234,7 @@ void Pipeline::DrawFromMemory(const VertexDeclaration& declaration, std::span<co
     mesh.streams = {std::uint32_t(streams.size()), 1};
     streams.push_back({{{}, recorder_.AppendData(vertices)}, std::uint32_t(declaration.Stride())});
     if (!indices.empty()) mesh.indices.bytes = recorder_.AppendData(indices);
-    draw_.geometry = mesh;
-    Commit();
+    Commit<frame::MeshGeometry>([&](frame::MeshGeometry& geometry) { geometry = mesh; });
 }
 
 }  // namespace tessera::device

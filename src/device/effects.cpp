@@ -59,8 +59,8 @@ void Pipeline::Apply(const std::shared_ptr<Program>& program, std::uint32_t vari
         applied.id = id;
         stale_ |= kTextures | kStorage | kBufferLayout | kUserLayout;
     }
-    const std::size_t given = std::min(uniforms.size(), applied.uniforms.size());
-    std::fill(std::copy_n(uniforms.begin(), given, applied.uniforms.begin()), applied.uniforms.end(), std::byte{0});
+    applied.usedBytes = std::min(uniforms.size(), applied.uniforms.size());
+    std::copy_n(uniforms.begin(), applied.usedBytes, applied.uniforms.begin());
     stale_ |= kUniforms;
     for (const auto& [slot, texture] : textures) StoreTexture(slot, texture);
     if (stub) rules_.Warn("Effect::Apply");
@@ -84,8 +84,8 @@ void Pipeline::Dispatch(std::array<int, 3> groups) {
 
     CatchUpWithRecorder();
     stale_ |= kTextures;
-    const frame::Shading shading{compute_.id, recorder_.AppendData(compute_.uniforms),
-                                 TranslateTextures(compute_, false), TranslateStorage(reflection)};
+    const frame::Shading shading{compute_.id, TranslateUniforms(compute_), TranslateTextures(compute_, false),
+                                 TranslateStorage(reflection)};
     if (std::ranges::min(groups) == 0) return recorder_.FlushIfFull();
     ++recorder_.statistics.dispatches;
     recorder_.AddAfterDraws(frame::Dispatch{shading, counts});

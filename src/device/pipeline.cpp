@@ -186,7 +186,7 @@ void Pipeline::TranslateState() {
     state.clip = Intersect(state.viewport.Bounds(), {0, 0, target.width, target.height});
     if (state.rasterizer.scissorTestEnable) state.clip = Intersect(state.clip, state_.clip);
     visible_ = !state.clip.IsEmpty() && !attached.IsStub();
-    if (visible_) draw_.state = Recorder::Intern(recorder_.frame.states, state);
+    if (visible_) stateIndex_ = Recorder::Intern(recorder_.frame.states, state);
 }
 
 std::uint32_t Pipeline::TranslateSampler(int slot, bool compares) {
@@ -270,21 +270,11 @@ void Pipeline::Prepare(bool forSprites) {
     CatchUpWithRecorder();
     if (std::exchange(preparedForSprites_, forSprites) != forSprites) stale_ |= kTextures;
     if (stale_ & kState) TranslateState();
-    if (stale_ & kTextures) draw_.shading.textures = TranslateTextures(graphics_, forSprites);
-    if (stale_ & kStorage) draw_.shading.storage = TranslateStorage(graphics_.program->code->reflection);
-    if (stale_ & kUniforms) draw_.shading.uniforms = recorder_.AppendData(graphics_.uniforms);
-    draw_.shading.program = graphics_.id;
+    if (stale_ & kTextures) shading_.textures = TranslateTextures(graphics_, forSprites);
+    if (stale_ & kStorage) shading_.storage = TranslateStorage(graphics_.program->code->reflection);
+    if (stale_ & kUniforms) shading_.uniforms = TranslateUniforms(graphics_);
+    shading_.program = graphics_.id;
     stale_ &= ~(kState | kTextures | kStorage | kUniforms);
-}
-
-void Pipeline::Commit() {
-    if (visible_) {
-        recorder_.AddDraw(draw_, testsDepth_);
-        lastProgram_ = graphics_.program;
-        lastVariant_ = graphics_.variant;
-        lastFilteredHalfFloats_ = filtersHalfFloats_;
-    }
-    recorder_.FlushIfFull();
 }
 
 }  // namespace tessera::device

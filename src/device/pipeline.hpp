@@ -46,7 +46,9 @@ struct AppliedProgram {
     std::shared_ptr<Program> program;
     std::uint32_t variant = 0;
     frame::ProgramId id{};
+    /// As long as the program's block, of which the variant reads only the first `usedBytes`.
     std::vector<std::byte> uniforms;
+    std::size_t usedBytes = 0;
 };
 
 class Pipeline {
@@ -135,9 +137,13 @@ private:
     /// Throws if no effect has been applied.
     const Program& DrawProgram(std::string_view call) const;
     void CatchUpWithRecorder();
-    /// Brings `draw_` up to date, but for its geometry. Sprites bring slot 0 themselves.
+    /// Brings `stateIndex_` and `shading_` up to date. Sprites bring slot 0 themselves.
     void Prepare(bool forSprites);
     void TranslateState();
+    frame::Range TranslateUniforms(const AppliedProgram& applied) {
+        return recorder_.AppendUniforms({applied.uniforms.data(), applied.usedBytes},
+                                        std::uint32_t(applied.uniforms.size()));
+    }
     std::uint32_t TranslateSampler(int slot, bool compares);
     frame::TextureBinding TranslateTexture(const shader::Sampler& sampler, TextureState* texture);
     frame::Range TranslateTextures(const AppliedProgram& applied, bool forSprites);
@@ -148,8 +154,17 @@ private:
     /// After Prepare. Copies the vertices and indices, and completes `mesh` with their places.
     void DrawFromMemory(const VertexDeclaration& declaration, std::span<const std::byte> vertices,
                         std::span<const std::byte> indices, frame::MeshGeometry mesh);
-    /// Records `draw_`, unless it is clipped away.
-    void Commit();
+    /// Records a draw whose geometry `fill` writes, unless it is clipped away.
+    template <class Geometry, class Fill>
+    void Commit(Fill fill) {
+        if (visible_) {
+            fill(recorder_.AddDraw<Geometry>(stateIndex_, shading_, testsDepth_));
+            if (lastProgram_ != graphics_.program) lastProgram_ = graphics_.program;
+            lastVariant_ = graphics_.variant;
+            lastFilteredHalfFloats_ = filtersHalfFloats_;
+        }
+        recorder_.FlushIfFull();
+    }
 
     void DrawSpritesAsMeshes(std::span<const frame::SpriteQuad> quads, const SpriteTextures& textures,
                              const Matrix& transform);
@@ -172,7 +187,8 @@ private:
     // The translation so far.
     std::uint64_t epoch_ = 0;
     unsigned stale_ = kEverything;
-    frame::Draw draw_;
+    std::uint32_t stateIndex_ = 0;
+    frame::Shading shading_;
     bool visible_ = false, testsDepth_ = false, preparedForSprites_ = false, filtersHalfFloats_ = false;
     /// Bit n is set if samplerIndices_[n] is valid.
     unsigned translatedSamplers_ = 0;

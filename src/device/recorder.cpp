@@ -286,7 +286,7 @@ void Recorder::Read(const BufferState& buffer, std::uint32_t offset, std::span<s
 void Recorder::EndFrame(frame::Renderer& renderer) {
     frame.Clear();
     pass_.draws = {};
-    createdBytes_ = 0;
+    createdBytes_ = dataEnd_ = 0;
     ++epoch_;
     registry_.TakeRetired(dying_);
     for (const frame::ResourceId& id : dying_) {
@@ -307,6 +307,7 @@ std::uint64_t Recorder::Flush() {
         std::exception_ptr error;
         if (!frame.commands.empty()) {
             try {
+                if (frame.data.size() < dataEnd_) frame.data.resize(dataEnd_);
                 renderer.Submit(frame);
                 submitted_ = frame.serial;
             } catch (...) {

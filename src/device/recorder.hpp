@@ -12,6 +12,7 @@
 #include <span>
 #include <vector>
 
+#include "base/prefetch.hpp"
 #include "device/registry.hpp"
 #include "frame/renderer.hpp"
 #include "tessera/graphics_device.hpp"
@@ -79,11 +80,17 @@ public:
     /// Bit n of `targets` is attachment n.
     void ClearColors(unsigned targets, Vector4 color);
     void ClearDepth(std::optional<float> depth, std::optional<int> stencil);
-    /// The draw's ranges must have been made in the present epoch.
-    void AddDraw(const frame::Draw& draw, bool testsDepth) {
-        frame.draws.push_back(draw);
+    /// The ranges must have been made in the present epoch. The caller fills in the geometry, where it lies: a copy of
+    /// fields that were just written one by one would stall.
+    template <class Geometry>
+    Geometry& AddDraw(std::uint32_t state, const frame::Shading& shading, bool testsDepth) {
+        ClaimAhead(frame.draws, sizeof(frame::Draw));
+        frame::Draw& draw = frame.draws.emplace_back();
+        draw.state = state;
+        draw.shading = shading;
         passTestsDepth_ |= testsDepth;
         ++statistics.draws;
+        return draw.geometry.emplace<Geometry>();
     }
     void Use(Resource& resource) const { resource.usedInPass = passNumber_; }
 
@@ -95,7 +102,14 @@ public:
 
     frame::Range AppendData(std::span<const std::byte> bytes) {
         if (const std::size_t over = frame.data.size() % 16) frame.data.resize(frame.data.size() + 16 - over);
+        ClaimAhead(frame.data, bytes.size());
         return Append(frame.data, bytes);
+    }
+    /// A range of `size` bytes that starts with `used`. The rest overlaps whatever is appended later.
+    frame::Range AppendUniforms(std::span<const std::byte> used, std::uint32_t size) {
+        const std::uint32_t first = AppendData(used).first;
+        dataEnd_ = std::max<std::size_t>(dataEnd_, first + size);
+        return {first, size};
     }
     template <class T>
     static frame::Range Append(std::vector<T>& array, std::span<const T> items) {
@@ -165,6 +179,15 @@ private:
     /// With its share of the smaller arrays.
     static constexpr std::size_t kBytesPerDraw = 2 * sizeof(frame::Draw);
 
+    static constexpr std::size_t kPrefetchDistance = 2048;
+
+    /// The renderer's threads were the last to read the array's memory.
+    template <class T>
+    static void ClaimAhead(const std::vector<T>& array, std::size_t bytes) {
+        for (std::size_t done = 0; done < std::min(bytes, kPrefetchDistance); done += 64)
+            PrefetchForWriting(array.data() + array.size(), kPrefetchDistance + done);
+    }
+
     /// The ids of one kind: dense, and reused with a new generation.
     struct IdPool {
         std::vector<std::uint32_t> generations, free;
@@ -206,6 +229,8 @@ private:
     std::array<IdPool, std::variant_size_v<frame::ResourceId>> idPools_;
     std::vector<frame::ResourceId> dying_;
     std::size_t createdBytes_ = 0;
+    /// How far ranges reach into the frame's data, which may be past its end until it is submitted.
+    std::size_t dataEnd_ = 0;
 
     Attachments attached_;
     frame::Pass pass_;

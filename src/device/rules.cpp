@@ -64,8 +64,8 @@ std::string Rules::Culprit(bool rendererCould) const {
 void Rules::Refuse(Feature feature, std::string_view call) const {
     std::string needs = fmt::format("Feature::{}", Name(feature));
     if (const auto capability = frame::CapabilityOf(feature)) needs = fmt::format("Capability::{}", Name(*capability));
-    const std::string& note = renderer_.features[int(feature)].note;
-    const bool rendererCould = renderer_.Has(feature);
+    const std::string& note = answers_.features[int(feature)].note;
+    const bool rendererCould = frame::Narrow(renderer_, GraphicsProfile::Native).Has(feature);
     Fail<NotSupportedError>("{} needs {}, which {} lacks{}", call, needs, Culprit(rendererCould),
                             rendererCould || note.empty() ? "" : ": " + note);
 }
@@ -214,7 +214,15 @@ void Rules::Check(const frame::TextureDesc& desc, std::string_view kind) const {
 void Rules::Check(const shader::Program& code) const {
     const shader::Reflection& reflection = code.reflection;
     const bool isCompute = !code.compute.empty();
-    if (isCompute) Require(Feature::ComputeShaders, "a compute effect");
+    if (isCompute) {
+        Require(Feature::ComputeShaders, "a compute effect");
+        const auto& size = reflection.groupSize;
+        for (int axis = 0; axis < 3; ++axis)
+            RequireAtMost(Limit(int(Limit::MaxComputeWorkGroupSizeX) + axis), size[axis], "the effect's local_size");
+        RequireAtMost(Limit::MaxComputeWorkGroupInvocations, std::int64_t{size[0]} * size[1] * size[2],
+                      "the effect's local_size");
+        RequireAtMost(Limit::MaxComputeSharedBytes, reflection.sharedBytes, "the effect's shared memory");
+    }
     for (const shader::UniformBlock& block : reflection.blocks)
         RequireAtMost(Limit::MaxUniformBlockBytes, block.bytes, "the effect's uniform block");
     for (const shader::Sampler& sampler : reflection.samplers) {

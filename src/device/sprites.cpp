@@ -116,14 +116,14 @@ void Pipeline::DrawSprites(std::span<const frame::SpriteQuad> quads, std::vector
     recorder_.statistics.sprites += quads.size();
     if (!flat) return DrawSpritesAsMeshes(quads, textures, transform);
 
-    frame::SpriteGeometry geometry{
-        {0, std::uint32_t(quads.size())}, Recorder::InternTail(frame.textures, firstTexture), *flat};
+    frame::Range range{0, std::uint32_t(quads.size())};
     if (visible_ && takeable && frame.sprites.empty()) frame.sprites.swap(*takeable);
-    else if (visible_) geometry.quads = Recorder::Append(frame.sprites, quads);
-    draw_.geometry = geometry;
+    else if (visible_) range = Recorder::Append(frame.sprites, quads);
     // Slot 0 is no part of a translation for sprites, so that stays valid.
     textures_[0] = last;
-    Commit();
+    Commit<frame::SpriteGeometry>([&](frame::SpriteGeometry& geometry) {
+        geometry = {range, Recorder::InternTail(frame.textures, firstTexture), *flat};
+    });
 }
 
 void Pipeline::DrawSpritesAsMeshes(std::span<const frame::SpriteQuad> quads, const SpriteTextures& textures,

@@ -138,6 +138,14 @@ std::optional<Capability> CapabilityOf(Feature feature) {
 }
 
 CapabilityProfile Narrow(CapabilityProfile renderer, GraphicsProfile profile) {
+#ifdef TESSERA_WITHOUT_GLSL_COMPILER
+    for (const Feature feature :
+         {Feature::ShaderEffects, Feature::ShaderEffectSourceExecution, Feature::ShaderDialectGlslVulkan})
+        renderer.Set(feature, false, "this build has no GLSL compiler; use tessera_add_effect");
+#endif
+#ifdef TESSERA_WITHOUT_COMPILED_EFFECTS
+    renderer.Set(Feature::CompiledXnaEffects, false, "this build cannot translate Direct3D 9 bytecode");
+#endif
     if (profile == GraphicsProfile::Native) return renderer;
     const bool reach = profile == GraphicsProfile::Reach;
 

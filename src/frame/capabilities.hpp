@@ -6,7 +6,8 @@
 
 namespace tessera::frame {
 
-/// What a device of this profile answers. It is never more than `renderer`, and Native changes nothing.
+/// What a device of this profile answers. It is never more than `renderer`; Native takes away only what
+/// this build was made without.
 CapabilityProfile Narrow(CapabilityProfile renderer, GraphicsProfile profile);
 
 std::string_view Name(GraphicsProfile profile);

@@ -1,0 +1,3 @@
+add_executable(recording recording.cpp)
+target_link_libraries(recording PRIVATE tessera tessera_common)
+tessera_use_precompiled(recording tessera_hot_headers)
