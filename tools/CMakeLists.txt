@@ -1,3 +1,6 @@
+if(TESSERA_BUILD_TOOLS OR TESSERA_BUILD_TESTS)
+  add_subdirectory(probes)
+endif()
 if(TESSERA_BUILD_TOOLS)
   add_subdirectory(cli)
 endif()

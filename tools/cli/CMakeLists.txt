@@ -4,7 +4,7 @@ find_package(CLI11 CONFIG REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(tessera_cli ${sources} ${PROJECT_SOURCE_DIR}/src/base/files.cpp)
 set_target_properties(tessera_cli PROPERTIES OUTPUT_NAME tessera)
-target_link_libraries(tessera_cli PRIVATE Tessera::Tessera tessera_common CLI11::CLI11)
+target_link_libraries(tessera_cli PRIVATE Tessera::Tessera tessera_common tessera_probes CLI11::CLI11)
 target_precompile_headers(tessera_cli PRIVATE <CLI/CLI.hpp> <fmt/format.h> <glm/mat4x4.hpp>)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS TESSERA_VERSION="${PROJECT_VERSION}")
 # The library does the work, and optimising CLI11 would take minutes.

@@ -1,0 +1,8 @@
+tessera_test(device SOURCES event_test.cpp policy_test.cpp probes_test.cpp recording_test.cpp LINK tessera_probes
+             tessera_test_support)
+
+find_package(Python3 COMPONENTS Interpreter)
+if(TARGET tessera_cli AND Python3_FOUND AND NOT CMAKE_CROSSCOMPILING)
+  add_test(NAME doctor COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/tools/probes/matrix.py --check
+                               $<TARGET_FILE:tessera_cli>)
+endif()
