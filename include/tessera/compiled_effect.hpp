@@ -1,4 +1,4 @@
-// Effects that were compiled for XNA: Direct3D 9 effect binaries, with shader models 1.1 to 3.0.
+// Effects that were compiled for XNA: Direct3D 9 effect binaries, with shader models 2.0 to 3.0.
 #pragma once
 
 #include <cstddef>
@@ -97,6 +97,7 @@ public:
 
 private:
     void OnApply(int pass) override;
+    const xna::LoadedEffect& Loaded() const;
     /// No rows means plain floats.
     void SetNumbers(std::string_view name, const void* floats, std::size_t count, int rows, int columns);
     void SetTexture(std::string_view name, std::optional<Texture> texture);

@@ -17,6 +17,7 @@
 #include "tessera/graphics_device.hpp"
 #include "tessera/image.hpp"
 #include "tessera/input.hpp"
+#include "tessera/lighting_2d.hpp"
 #include "tessera/math.hpp"
 #include "tessera/model.hpp"
 #include "tessera/pbr_effect.hpp"

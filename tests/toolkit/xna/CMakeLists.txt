@@ -1,0 +1,18 @@
+# MojoShader's assembler makes the bytecode, so that the tests share no encoder with the translator.
+find_path(MOJOSHADER_INCLUDE_DIR mojoshader.h PATH_SUFFIXES mojoshader)
+find_library(MOJOSHADER_LIBRARY mojoshader)
+if(NOT MOJOSHADER_INCLUDE_DIR OR NOT MOJOSHADER_LIBRARY OR CMAKE_CROSSCOMPILING)
+  tessera_left_out("the tests of Direct3D 9 bytecode" "Install libmojoshader-dev.")
+  return()
+endif()
+tessera_test(bytecode PUBLIC_API SOURCES bytecode_test.cpp LINK tessera_test_support ${MOJOSHADER_LIBRARY})
+target_include_directories(bytecode_test SYSTEM PRIVATE ${MOJOSHADER_INCLUDE_DIR})
+
+add_test(NAME bytecode_long COMMAND bytecode_test --gtest_brief=1 --gtest_filter=Damage.*)
+set_tests_properties(bytecode_long PROPERTIES LABELS long ENVIRONMENT TESSERA_TEST_LONG=1)
+foreach(renderer vulkan opengl)
+  if(TARGET tessera_${renderer})
+    add_test(NAME bytecode_${renderer} COMMAND bytecode_test --gtest_brief=1 --gtest_filter=Bytecode.*)
+    set_tests_properties(bytecode_${renderer} PROPERTIES ENVIRONMENT TESSERA_TEST_SETUP=${renderer},debug)
+  endif()
+endforeach()
