@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <mutex>
 
 #include "base/fail.hpp"
 #include "platform/system.hpp"
@@ -45,6 +47,17 @@ VkPhysicalDeviceFeatures Wanted(const VkPhysicalDeviceFeatures& offered) {
     return wanted;
 }
 
+/// The loader unloads its drivers with the last instance, and NVIDIA's can be loaded only about thirty times in a
+/// process. So a program that makes more than one device is given an instance that is never destroyed.
+void KeepDriversLoaded(PFN_vkGetInstanceProcAddr loader) {
+    static VkInstance anchor{};
+    static std::once_flag once;
+    std::call_once(once, [&] {
+        const VkInstanceCreateInfo info{VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO};
+        reinterpret_cast<PFN_vkCreateInstance>(loader(nullptr, "vkCreateInstance"))(&info, nullptr, &anchor);
+    });
+}
+
 template <class Head, class Link>
 void Chain(Head& head, Link& link) {
     link.pNext = const_cast<void*>(std::exchange(head.pNext, &link));
@@ -75,7 +88,10 @@ PFN_vkGetInstanceProcAddr SystemLoader() {
     void* library = platform::OpenLibrary(kLoader);
     void* entry = library ? platform::FindSymbol(library, "vkGetInstanceProcAddr") : nullptr;
     if (!entry) Fail<StartupError>("Vulkan needs {}, which cannot be loaded", kLoader);
-    return reinterpret_cast<PFN_vkGetInstanceProcAddr>(entry);
+    const auto loader = reinterpret_cast<PFN_vkGetInstanceProcAddr>(entry);
+    static std::atomic<bool> usedBefore = false;
+    if (usedBefore.exchange(true)) KeepDriversLoaded(loader);
+    return loader;
 }
 
 Device::Device(const frame::RendererOptions& options, PFN_vkGetInstanceProcAddr loader) : GetInstanceProcAddr(loader) {

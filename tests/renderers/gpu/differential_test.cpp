@@ -193,7 +193,8 @@ constexpr std::array<Family, 6> kFamilies{{
     {"Sprites", DrawSprites, Feature::ReadBack, 3, 0.01},
     {"Blends", DrawBlends, Feature::CustomBlending, 3, 0.01},
     {"Meshes", DrawMeshes, Feature::ThreeDimensionalPipeline, 3, 0.01},
-    {"Mipmaps", DrawMipmapped, Feature::ThreeDimensionalPipeline, 8, 0.01},
+    // A driver may approximate the level of detail, and noise shows every bit of that.
+    {"Mipmaps", DrawMipmapped, Feature::ThreeDimensionalPipeline, 8, 0.05},
     {"Lines", DrawLines, Feature::ThreeDimensionalPipeline, 3, 0.01},
     {"Multisampling", DrawMultisampled, Feature::MultiSampleAntiAliasing, 3, 0.01},
 }};
