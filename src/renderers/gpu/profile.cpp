@@ -18,13 +18,18 @@ bool AllHave(const CapabilityProfile& profile, std::initializer_list<SurfaceForm
     return std::ranges::all_of(formats, [&](SurfaceFormat format) { return profile.Get(format).Has(usage); });
 }
 
-void CompleteFormat(SurfaceFormat format, FormatSupport& support, bool storageImages) {
+void CompleteFormat(CapabilityProfile& profile, SurfaceFormat format) {
     using enum FormatUsage;
+    FormatSupport& support = profile.formats[int(format)];
     constexpr int kSampleCounts = 1 + 2 + 4 + 8;
     const bool stored = support.Has(Sampled);
     // One holds its alpha in the red channel; blending or filtering the other's indices would mean nothing.
     const bool oneChannel = format == SurfaceFormat::Alpha8 || format == SurfaceFormat::Indexed8;
-    const bool target = stored && support.Has(RenderTarget) && !oneChannel;
+    // The device offers the float targets of one width all together or not at all.
+    const int floatBits = Describe(format).floatBits;
+    const bool offered =
+        floatBits == 0 || profile.Has(floatBits == 32 ? Feature::Float32RenderTargets : Feature::Float16RenderTargets);
+    const bool target = stored && support.Has(RenderTarget) && offered && !oneChannel;
     for (const FormatUsage usage : {TextureStorage, TransferSource, TransferDestination, Mipmapped})
         support.Set(usage, stored);
     support.Set(Filterable, stored && support.Has(Filterable) && format != SurfaceFormat::Indexed8);
@@ -35,7 +40,7 @@ void CompleteFormat(SurfaceFormat format, FormatSupport& support, bool storageIm
     // Those that a shader can declare an image to have.
     const bool declarable = format == SurfaceFormat::Color || format == SurfaceFormat::Single ||
                             format == SurfaceFormat::Vector4 || format == SurfaceFormat::HalfVector4;
-    const bool image = storageImages && stored && declarable && support.Has(StorageWrite);
+    const bool image = profile.Has(Feature::ComputeImageBinding) && stored && declarable && support.Has(StorageWrite);
     support.Set(StorageRead, image);
     support.Set(StorageWrite, image);
 }
@@ -74,14 +79,13 @@ void CompleteProfile(CapabilityProfile& profile) {
          {ShaderDialectGlslDesktop, ShaderDialectGlslEs, ShaderDialectHlsl, ShaderDialectMsl, ShaderDialectWgsl})
         profile.Set(feature, false, "effects are written in Vulkan's GLSL");
 
-    for (int format = 0; format < kSurfaceFormatCount; ++format)
-        CompleteFormat(SurfaceFormat(format), profile.formats[format], profile.Has(ComputeShaders));
     using enum SurfaceFormat;
     profile.Set(Float32RenderTargets, AllHave(profile, {Single, Vector2, Vector4}, FormatUsage::RenderTarget));
     profile.Set(Float16RenderTargets,
                 AllHave(profile, {HalfSingle, HalfVector2, HalfVector4}, FormatUsage::RenderTarget));
     profile.Set(Float16TextureLinearFiltering,
                 AllHave(profile, {HalfSingle, HalfVector2, HalfVector4}, FormatUsage::Filterable));
+    for (int format = 0; format < kSurfaceFormatCount; ++format) CompleteFormat(profile, SurfaceFormat(format));
     profile.Set(Limit::MaxSamples, std::bit_floor(unsigned(profile.Get(Color).sampleCounts)));
     profile.Set(MultiSampleAntiAliasing, profile.Get(Limit::MaxSamples) > 1);
     profile.Set(MultipleRenderTargets, profile.Get(Limit::MaxRenderTargets) > 1);
@@ -94,9 +98,11 @@ void CompleteProfile(CapabilityProfile& profile) {
     Cap(profile, Limit::MaxVertexTextureSlots, shader::kVertexTextureSlots);
     Cap(profile, Limit::MaxUniformBlockBytes, shader::kMaxUniformBlockBytes);
     Cap(profile, Limit::MaxComputeSharedBytes, shader::kMaxSharedBytes);
-    for (const Limit limit : {Limit::MaxComputeWorkGroupInvocations, Limit::MaxComputeWorkGroupSizeX,
-                              Limit::MaxComputeWorkGroupSizeY, Limit::MaxComputeWorkGroupSizeZ})
+    for (const Limit limit :
+         {Limit::MaxComputeWorkGroupInvocations, Limit::MaxComputeWorkGroupSizeX, Limit::MaxComputeWorkGroupSizeY})
         Cap(profile, limit, shader::kMaxGroupInvocations);
+    // The GLSL compiler's own limit.
+    Cap(profile, Limit::MaxComputeWorkGroupSizeZ, 64);
     Cap(profile, Limit::MaxBufferBytes, INT_MAX);
     profile.Set(Limit::MaxPrimitivesPerDraw, INT_MAX / 3);
     profile.Set(Limit::MaxIndexBits, 32);

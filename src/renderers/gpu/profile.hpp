@@ -7,6 +7,10 @@
 
 namespace tessera::gpu {
 
+/// The restriction on indirect draws where a driver's robust access promises only to be safe.
+inline constexpr const char* kUncheckedCounts =
+    "counts and indices that pass their buffers may read other vertices, not zeros";
+
 /// Adds what every back end can do and what follows from its formats, and brings its limits within Tessera's. A feature
 /// that is still unknown becomes a no.
 void CompleteProfile(CapabilityProfile& profile);

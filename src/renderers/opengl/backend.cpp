@@ -239,13 +239,15 @@ private:
         profile.Set(BorderAddressing, textures_.HasBorders());
         for (const Feature feature : {ExactOcclusionCounts, AliasedRasterization, MipBias})
             profile.Set(feature, !gl_.es, gl_.es ? "it is only in desktop OpenGL" : "");
-        profile.Set(ShaderEffects, true,
-                    gl_.Has({.desktop = 45})
-                        ? ""
-                        : "an effect that needs more than the driver's GLSL has is refused when it is made");
+        std::string effects = gl_.Has({.desktop = 45})
+                                  ? ""
+                                  : "an effect that needs more than the driver's GLSL has is refused when it is made";
+        if (!gl_.ProvokingVertex) effects += ", and a flat input comes from a primitive's last vertex, not its first";
+        profile.Set(ShaderEffects, true, effects);
         const bool compute = gl_.DispatchCompute != nullptr;
-        for (const Feature feature : {ComputeShaders, IndirectDrawing})
-            profile.Set(feature, compute, compute ? "" : "it needs OpenGL 4.3 or ES 3.1, with robust buffer access");
+        constexpr const char* kNoCompute = "it needs OpenGL 4.3 or ES 3.1, with robust buffer access";
+        profile.Set(ComputeShaders, compute, compute ? "" : kNoCompute);
+        profile.Set(IndirectDrawing, compute, compute ? gpu::kUncheckedCounts : kNoCompute);
         profile.Set(ComputeImageBinding, compute,
                     compute && gl_.es ? "an image must be readonly or writeonly unless it is r32f" : "");
     }
@@ -266,8 +268,8 @@ private:
         set(MaxTextureSlots, {GL_MAX_TEXTURE_IMAGE_UNITS});
         set(MaxVertexTextureSlots, {GL_MAX_VERTEX_TEXTURE_IMAGE_UNITS});
         set(MaxUniformBlockBytes, {GL_MAX_UNIFORM_BLOCK_SIZE});
-        // Older versions state no limit, and XNA's is the one that all their hardware meets.
-        profile.Set(MaxVertexStride, gl_.Has({44, 31}) ? gl_.Integer(GL_MAX_VERTEX_ATTRIB_STRIDE) : 255);
+        // Older versions have no limit, so they get the least that newer ones allow.
+        profile.Set(MaxVertexStride, gl_.Has({44, 31}) ? gl_.Integer(GL_MAX_VERTEX_ATTRIB_STRIDE) : 2048);
         profile.Set(MaxAnisotropy, textures_.MaxAnisotropy());
         profile.Set(MaxBufferBytes, INT32_MAX);
         if (!gl_.DispatchCompute) return;

@@ -4,7 +4,7 @@
 #define GL_GLEXT_PROTOTYPES
 #include <GL/glcorearb.h>
 
-#include <initializer_list>
+#include <array>
 #include <memory>
 #include <optional>
 #include <set>
@@ -45,7 +45,7 @@ struct Origin {
     static constexpr int kNever = 999;
 
     int desktop = kNever, es = kNever;
-    std::initializer_list<std::string_view> extensions{};
+    std::array<std::string_view, 2> extensions{};
 };
 
 class Driver {

@@ -126,6 +126,7 @@ void Passes::Draw(const frame::Pass& pass, const gpu::Targets& targets, const gp
 
     SetQuery(gpu::kNoQuery, occlusion);
     if (bound_.outputs != allOutputs) SelectOutputs(allOutputs);
+    gl_.UseProgram(0);
     gl_.Disable(GL_SCISSOR_TEST);
     gl_.ColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
     gl_.DepthMask(GL_TRUE);
@@ -139,6 +140,7 @@ void Passes::Dispatch(const gpu::Bindings& bindings, const gpu::WorkList& work, 
     Bind(bindings, work);
     gl_.DispatchCompute(groups[0], groups[1], groups[2]);
     gl_.Barrier(GL_ALL_BARRIER_BITS);
+    gl_.UseProgram(0);
 }
 
 // ---- Fixed-function state

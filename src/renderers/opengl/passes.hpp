@@ -25,7 +25,8 @@ private:
     std::vector<Object> names_;
 };
 
-/// Between calls the scissor test is off and every write mask is open. No binding is assumed to last.
+/// Between calls the scissor test is off, every write mask is open, and no program is in use: NVIDIA would check its
+/// samplers at each clear. No binding is assumed to last.
 class Passes {
 public:
     Passes(const Driver& gl, Framebuffers& framebuffers);

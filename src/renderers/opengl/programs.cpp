@@ -63,6 +63,7 @@ Program::Program(const Driver& gl, const frame::ProgramDesc& source) : name_{gl,
         for (const GlslStage::Binding& sampler : stage.samplers)
             gl.Uniform1i(gl.GetUniformLocation(Name(), sampler.name.c_str()), GLint(sampler.index));
     }
+    gl.UseProgram(0);
 }
 
 /// With a buffer, a new world matrix makes the driver reload every stage. A plain array concerns only its own.

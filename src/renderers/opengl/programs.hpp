@@ -10,7 +10,7 @@ namespace tessera::opengl {
 /// Its uniform blocks, samplers and storage resources are bound to their indices in the reflection.
 class Program final : public gpu::Program {
 public:
-    /// Leaves it in use. Throws NotSupportedError with the driver's log.
+    /// Throws NotSupportedError with the driver's log.
     Program(const Driver& gl, const frame::ProgramDesc& source);
 
     GLuint Name() const { return name_.value; }

@@ -211,6 +211,8 @@ void Device::CreateLogicalDevice() {
     VkPhysicalDeviceVertexAttributeDivisorPropertiesEXT divisorLimit{
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VERTEX_ATTRIBUTE_DIVISOR_PROPERTIES_EXT};
     VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
+    VkPhysicalDeviceRobustness2FeaturesEXT robustness{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT};
+    use(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME, allFeatures, robustness);
     use(VK_EXT_LINE_RASTERIZATION_EXTENSION_NAME, allFeatures, lines);
     use(VK_EXT_4444_FORMATS_EXTENSION_NAME, allFeatures, formats);
     use(VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME, allProperties, driver);
@@ -219,6 +221,7 @@ void Device::CreateLogicalDevice() {
     GetPhysicalDeviceProperties2(physical, &allProperties);
 
     features = allFeatures.features = Wanted(allFeatures.features);
+    readsZerosPastBuffers = robustness.robustBufferAccess2;
     hasBresenhamLines = lines.bresenhamLines;
     hasArgb4444 = formats.formatA4R4G4B4;
     if (divisors.vertexAttributeInstanceRateDivisor) maxInstanceFrequency = divisorLimit.maxVertexAttribDivisor;

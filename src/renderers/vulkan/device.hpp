@@ -129,7 +129,7 @@ public:
     std::string driverVersion;
     /// Those that are on.
     VkPhysicalDeviceFeatures features{};
-    bool hasTimestamps = false, hasBresenhamLines = false, hasArgb4444 = false;
+    bool hasTimestamps = false, hasBresenhamLines = false, hasArgb4444 = false, readsZerosPastBuffers = false;
     std::uint32_t maxInstanceFrequency = 1;
 
 private:

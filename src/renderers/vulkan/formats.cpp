@@ -178,8 +178,9 @@ frame::RendererInfo DescribeDevice(const Device& vk) {
     CapabilityProfile& profile = info.profile;
     using enum Feature;
     for (const Feature feature :
-         {ShaderEffects, ComputeShaders, ComputeImageBinding, IndirectDrawing, SampleMask, BorderAddressing, MipBias})
+         {ShaderEffects, ComputeShaders, ComputeImageBinding, SampleMask, BorderAddressing, MipBias})
         profile.Set(feature, true);
+    profile.Set(IndirectDrawing, true, vk.readsZerosPastBuffers ? "" : gpu::kUncheckedCounts);
     profile.Set(WireFrameRasterization, vk.features.fillModeNonSolid);
     profile.Set(IndependentWriteMasks, vk.features.independentBlend);
     profile.Set(ExactOcclusionCounts, vk.features.occlusionQueryPrecise);

@@ -11,8 +11,8 @@ endif()
 
 # Mesa can pose as the oldest contexts that the renderer accepts, which takes it down the paths for what they lack.
 if(TARGET tessera_opengl)
-  set(extensions ARB_buffer_storage ARB_clip_control EXT_buffer_storage EXT_clip_control EXT_color_buffer_float
-                 EXT_color_buffer_half_float EXT_draw_buffers_indexed EXT_draw_elements_base_vertex
+  set(extensions ARB_buffer_storage ARB_clip_control EXT_buffer_storage EXT_clip_control 
+                 EXT_draw_buffers_indexed EXT_draw_elements_base_vertex
                  OES_draw_buffers_indexed OES_draw_elements_base_vertex)
   list(JOIN extensions " -GL_" hidden)
   set(oldest "MESA_GL_VERSION_OVERRIDE=3.3;MESA_GLES_VERSION_OVERRIDE=3.0;MESA_EXTENSION_OVERRIDE=-GL_${hidden}")
