@@ -101,7 +101,7 @@ public:
 private:
     struct State;
 
-    State& Begun(std::string_view call);
+    State& Begun(const char* call);
 
     std::shared_ptr<State> state_;
 };

@@ -1,9 +1,11 @@
 #include "tessera/sprite_batch.hpp"
 
+#include <bit>
 #include <utility>
 #include <vector>
 
 #include "base/fail.hpp"
+#include "base/prefetch.hpp"
 #include "base/trigonometry.hpp"
 #include "device/sprites.hpp"
 #include "shader/program.hpp"
@@ -16,6 +18,13 @@ namespace {
 
 using frame::SpriteQuad;
 
+/// The renderer's threads read this memory in the last frame, and must give it up.
+constexpr std::size_t kPrefetchBytes = 2048;
+
+[[noreturn, gnu::cold]] void FailNotBegun(const char* call) {
+    Fail<InvalidOperationError>("SpriteBatch::{} needs a Begin before it", call);
+}
+
 Vector2 CornerOf(const Rect& rect) { return {rect.x, rect.y}; }
 Vector2 SizeOf(const Rect& rect) { return {rect.width, rect.height}; }
 bool Has(SpriteEffects flips, SpriteEffects flip) { return (int(flips) & int(flip)) != 0; }
@@ -25,10 +34,10 @@ void Flip(SpriteQuad& quad, SpriteEffects flips) {
     if (Has(flips, SpriteEffects::FlipVertically)) std::swap(quad.sourceFrom.y, quad.sourceTo.y);
 }
 
-/// Takes an upright quad whose origin is relative to `pivot`, and turns it about that.
-void Turn(SpriteQuad& quad, Vector2 pivot, SineCosine turn) {
+/// Turns an upright quad about `pivot`, from which its first corner lies at `offset`.
+void Turn(SpriteQuad& quad, Vector2 pivot, Vector2 offset, SineCosine turn) {
     const Vector2 right{turn.cosine, turn.sine}, down{-turn.sine, turn.cosine};
-    quad.origin = pivot + (quad.origin.x * right + quad.origin.y * down);
+    quad.origin = pivot + (offset.x * right + offset.y * down);
     quad.xAxis = quad.xAxis.x * right;
     quad.yAxis = quad.yAxis.y * down;
 }
@@ -45,6 +54,17 @@ struct QuadMaker {
 };
 
 float PixelsPerTexel(float pixels, float texels) { return texels == 0 ? 0 : pixels / texels; }
+
+/// Applies a sprite's origin, rotation and flips to its upright quad.
+[[gnu::noinline]] void Orient(SpriteQuad& quad, const Sprite& sprite, Vector2 texels) {
+    const Vector2 scale = sprite.size
+                              ? Vector2{PixelsPerTexel(quad.xAxis.x, texels.x), PixelsPerTexel(quad.yAxis.y, texels.y)}
+                              : sprite.scale;
+    const Vector2 offset = -sprite.origin * scale;
+    if (sprite.rotation != 0) Turn(quad, sprite.position, offset, SinCos(sprite.rotation));
+    else quad.origin = sprite.position + offset;
+    Flip(quad, sprite.flip);
+}
 
 device::SpriteSetup SetupOf(const BatchOptions& options) {
     // Rounding can put a pixel's centre on the very edge of its source, where a point filter would read a neighbour.
@@ -65,7 +85,9 @@ struct SpriteBatch::State {
                                            Vector2 size, const Rect& source, Color color) {
         const std::uint32_t index = textures.IndexOf(batch, texture);
         const Vector2 from = CornerOf(source);
-        return quads.emplace_back(QuadMaker{position, size, from, from + SizeOf(source), color, index});
+        SpriteQuad& quad = quads.emplace_back(QuadMaker{position, size, from, from + SizeOf(source), color, index});
+        PrefetchForWriting(&quad, kPrefetchBytes);
+        return quad;
     }
 
     void DrawIfImmediate(const SpriteBatch& batch) {
@@ -74,7 +96,7 @@ struct SpriteBatch::State {
     }
 
     /// As in XNA, sprites are stretched by any change in the viewport's size since Begin.
-    void DrawImmediately(const SpriteBatch& batch) {
+    [[gnu::noinline]] void DrawImmediately(const SpriteBatch& batch) {
         DrawThenForget([&] {
             const Vector2 stretch = SizeOf(batch.GetDevice().GetViewport().Bounds()) / viewportAtBegin;
             DrawPasses(batch,
@@ -116,10 +138,9 @@ struct SpriteBatch::State {
 SpriteBatch::SpriteBatch(GraphicsDevice& device)
     : GraphicsResource(device, "SpriteBatch"), state_(std::make_shared<State>()) {}
 
-inline SpriteBatch::State& SpriteBatch::Begun(std::string_view call) {
+inline SpriteBatch::State& SpriteBatch::Begun(const char* call) {
     device::Live(*this);
-    if (!state_->begun) [[unlikely]]
-        Fail<InvalidOperationError>("SpriteBatch::{} needs a Begin before it", call);
+    if (!state_->begun) FailNotBegun(call);
     return *state_;
 }
 
@@ -144,18 +165,12 @@ void SpriteBatch::Draw(const Texture2D& texture, const Sprite& sprite) {
     State& state = Begun("Draw");
     const Rect source = sprite.source ? *sprite.source : texture.Bounds();
     const Vector2 texels = SizeOf(source), size = sprite.size ? *sprite.size : texels * sprite.scale;
-    Vector2 offset{0};
-    if (sprite.origin != Vector2{0}) {
-        const Vector2 scale =
-            sprite.size ? Vector2{PixelsPerTexel(size.x, texels.x), PixelsPerTexel(size.y, texels.y)} : sprite.scale;
-        offset = -sprite.origin * scale;
-    }
-    const bool turned = sprite.rotation != 0;
-    SpriteQuad& quad =
-        state.Add(*this, texture, turned ? offset : sprite.position + offset, size, source, sprite.color);
+    SpriteQuad& quad = state.Add(*this, texture, sprite.position, size, source, sprite.color);
     quad.depth = sprite.depth;
-    if (turned) Turn(quad, sprite.position, SinCos(sprite.rotation));
-    if (sprite.flip != SpriteEffects::None) Flip(quad, sprite.flip);
+    // By their bits, which is quicker than comparing floats.
+    if (std::bit_cast<std::uint64_t>(sprite.origin) | std::bit_cast<std::uint32_t>(sprite.rotation) |
+        unsigned(sprite.flip))
+        Orient(quad, sprite, texels);
     state.DrawIfImmediate(*this);
 }
 
@@ -198,10 +213,10 @@ void SpriteBatch::DrawString(const SpriteFont& font, std::string_view text, cons
             if (mirrorsX) at.x = box.x - at.x - size.x;
             if (mirrorsY) at.y = box.y - at.y - size.y;
             const Vector2 offset = (at - placement.origin) * placement.scale;
-            SpriteQuad& quad = state.Add(*this, face.Pages()[glyph.page], turned ? offset : placement.position + offset,
+            SpriteQuad& quad = state.Add(*this, face.Pages()[glyph.page], placement.position + offset,
                                          size * placement.scale, glyph.source, placement.color);
             quad.depth = placement.depth;
-            if (turned) Turn(quad, placement.position, turn);
+            if (turned) Turn(quad, placement.position, offset, turn);
             Flip(quad, placement.flip);
         });
     } catch (...) {

@@ -123,6 +123,7 @@ public:
             Keep({.sprite = &sprite, .smallCount = std::uint8_t(count)});
             return true;
         }
+        if (sprite.GetRoute() > Route::Shifted) __builtin_prefetch(sprite.mapping);
         if (sprite.Has(Placed::kSmall)) Keep(tile_.Cut(sprite));
         else Cull(tile_.Cut(sprite));
         return untilCheck_ > 0 || !IsHidden();

@@ -19,7 +19,7 @@ struct Fragments {
     static constexpr int kCapacity = kEnough + kTileWidth / kLanes + kLanes;
 
     int count;
-    /// Of each vector's first pixel: y * kTileStride + x in the tile.
+    /// Of each vector's first pixel: y * stride + x in the tile.
     std::int32_t offset[kCapacity];
     /// Pixels from there to the end of the row.
     std::int32_t remaining[kCapacity];
@@ -97,7 +97,7 @@ HWY_INLINE void FindSpans(const Outline* outline, Area area, std::int32_t* lefts
 
 /// Calls `consume(list)` until the part is done.
 template <class Consume>
-HWY_INLINE void ForEachList(const Part& part, const Tile& tile, Consume consume) {
+HWY_INLINE void ForEachList(const Part& part, const Tile& tile, int stride, Consume consume) {
     const Mapping& mapping = *part.sprite->mapping;
     const Area area = AreaFromAnchor(part, tile);
     alignas(64) std::int32_t lefts[kTileHeight], rights[kTileHeight];
@@ -105,7 +105,7 @@ HWY_INLINE void ForEachList(const Part& part, const Tile& tile, Consume consume)
 
     Fragments list;
     const Ints steps = hn::Mul(LaneNumbers(), hn::Set(kInts, kLanes));
-    const int firstOffset = part.top * kTileStride + part.left - area.left;
+    const int firstOffset = part.top * stride + part.left - area.left;
     for (int row = 0; row < area.Height();) {
         int count = 0;
         for (; row < area.Height() && count < Fragments::kEnough; ++row) {
@@ -116,8 +116,7 @@ HWY_INLINE void ForEachList(const Part& part, const Tile& tile, Consume consume)
             // Writes a whole vector of entries; the next row overwrites those that are not needed.
             do {
                 const Ints columns = hn::Add(hn::Set(kInts, left), steps);
-                hn::StoreU(hn::Add(columns, hn::Set(kInts, firstOffset + row * kTileStride)), kInts,
-                           list.offset + count);
+                hn::StoreU(hn::Add(columns, hn::Set(kInts, firstOffset + row * stride)), kInts, list.offset + count);
                 hn::StoreU(hn::Sub(hn::Set(kInts, right), columns), kInts, list.remaining + count);
                 hn::StoreU(hn::ConvertTo(kFloats, columns), kFloats, list.column + count);
                 hn::StoreU(hn::Set(kFloats, start.x), kFloats, list.rowU + count);

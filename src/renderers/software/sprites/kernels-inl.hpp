@@ -12,15 +12,18 @@
 HWY_BEFORE_NAMESPACE();
 namespace tessera::software::sprites::HWY_NAMESPACE {
 
-/// A rectangle of a tile's pixels. It is passed in two registers.
+/// A rectangle of pixels. It is passed in two registers.
 struct Block {
     std::uint32_t* pixels;
-    int width, height;
-};
+    std::int32_t stride;
+    std::int16_t width, height;
 
-HWY_INLINE Block BlockOf(const Part& part, std::uint32_t* tile) {
-    return {tile + part.top * kTileStride + part.left, part.Width(), part.Height()};
-}
+    Block Within(int left, int top, int right, int bottom) const {
+        return {pixels + top * stride + left, stride, std::int16_t(right - left), std::int16_t(bottom - top)};
+    }
+    Block Within(const Part& part) const { return Within(part.left, part.top, part.right, part.bottom); }
+    Block Within(Area area) const { return Within(area.left, area.top, area.right, area.bottom); }
+};
 
 /// Texels of the order R, G, B, A.
 struct Texels {
@@ -97,54 +100,59 @@ HWY_INLINE void Put(const SinkType& sink, Source texels, LaneMask inside, std::u
     hn::StoreU(hn::IfThenElse(inside, sink(texels, beneath), beneath), kWords, pixels);
 }
 
-template <class SinkType>
-HWY_INLINE void CopyThrough(const SinkType& sink, Block block, Texels texels) {
-    const std::size_t whole = std::size_t(block.width - 1) / kLanes * kLanes;
-    const LaneMask tail = FirstLanes(block.width - int(whole));
-    std::uint32_t *pixels = block.pixels, *end = pixels + block.height * kTileStride;
-    const std::uint32_t* row = texels.origin;
-    if (whole == 0) {
-        for (; pixels != end; pixels += kTileStride, row += texels.stride)
-            Put(sink, hn::LoadU(kWords, row), tail, pixels);
-        return;
-    }
-    for (; pixels != end; pixels += kTileStride, row += texels.stride) {
-        for (std::size_t x = 0; x < whole; x += kLanes)
-            hn::StoreU(sink(hn::LoadU(kWords, row + x), hn::LoadU(kWords, pixels + x)), kWords, pixels + x);
-        Put(sink, hn::LoadU(kWords, row + whole), tail, pixels + whole);
+/// `texels(at)` gives each vector. `at` follows the pixels along `row`, which moves on by `step`.
+template <class SinkType, class Source>
+HWY_INLINE void PutRows(const SinkType& sink, Block block, const std::uint32_t* row, std::ptrdiff_t step,
+                        Source texels) {
+    const std::size_t whole = std::size_t(block.width - 1) / kLanes;
+    const LaneMask tail = FirstLanes(block.width - int(whole) * kLanes);
+    const std::ptrdiff_t stride = block.stride;
+    const auto put = [&](auto vectors) HWY_ATTR {
+        std::uint32_t* pixels = block.pixels;
+        for (int y = block.height; y > 0; --y, pixels += stride, row += step) {
+            for (std::size_t x = 0; x < vectors * kLanes; x += kLanes)
+                hn::StoreU(sink(texels(row + x), hn::LoadU(kWords, pixels + x)), kWords, pixels + x);
+            Put(sink, texels(row + vectors * kLanes), tail, pixels + vectors * kLanes);
+        }
+    };
+    // Short rows are unrolled, which spares a mispredicted branch.
+    switch (whole) {
+        case 0: return put(std::integral_constant<std::size_t, 0>());
+        case 1: return put(std::integral_constant<std::size_t, 1>());
+        case 2: return put(std::integral_constant<std::size_t, 2>());
+        case 3: return put(std::integral_constant<std::size_t, 3>());
+        default: return put(whole);
     }
 }
 
 template <class SinkType>
-void CopyBlock(Block block, Texels texels, Brush brush) {
+HWY_INLINE void CopyThrough(const SinkType& sink, Block block, Texels texels) {
+    PutRows(sink, block, texels.origin, texels.stride,
+            [](const std::uint32_t* at) HWY_ATTR { return hn::LoadU(kWords, at); });
+}
+
+template <class SinkType>
+HWY_FLATTEN void CopyBlock(Block block, Texels texels, Brush brush) {
     CopyThrough(SinkType(brush), block, texels);
 }
 
 /// Small sprites on the Copy route, without a call for each.
 template <class SinkType>
-void CopyMany(std::span<const Placed> sprites, const Tile& tile, std::uint32_t* pixels, Texels texels,
-              const BlendRecipe* recipe) {
+HWY_FLATTEN void CopyMany(std::span<const Placed> sprites, const Tile& tile, Block pixels, Texels texels,
+                          const BlendRecipe* recipe) {
     for (const Placed& sprite : sprites) {
         const Part part = tile.Cut(sprite);
         const std::uint32_t* first = texels.At(tile.x + part.left + (sprite.unit.shiftX >> kSubtexelBits),
                                                tile.y + part.top + (sprite.unit.shiftY >> kSubtexelBits));
-        CopyThrough(SinkType({sprite.tint, recipe}), BlockOf(part, pixels), {first, texels.stride});
+        CopyThrough(SinkType({sprite.tint, recipe}), pixels.Within(part), {first, texels.stride});
     }
 }
 
 /// The compiler takes all that depends on the colour alone out of the loops.
 template <class SinkType>
-void FillBlock(Block block, std::uint32_t texel, Brush brush) {
-    const SinkType sink(brush);
+HWY_FLATTEN void FillBlock(Block block, std::uint32_t texel, Brush brush) {
     const Words color = hn::Set(kWords, texel);
-    const std::size_t whole = std::size_t(block.width - 1) / kLanes * kLanes;
-    const LaneMask tail = FirstLanes(block.width - int(whole));
-    for (std::uint32_t *pixels = block.pixels, *end = pixels + block.height * kTileStride; pixels != end;
-         pixels += kTileStride) {
-        for (std::size_t x = 0; x < whole; x += kLanes)
-            hn::StoreU(sink(color, hn::LoadU(kWords, pixels + x)), kWords, pixels + x);
-        Put(sink, color, tail, pixels + whole);
-    }
+    PutRows(SinkType(brush), block, block.pixels, 0, [&](const std::uint32_t*) HWY_ATTR { return color; });
 }
 
 /// Goes down each strip, so that a row is filtered across once and used twice.
@@ -168,8 +176,8 @@ void ShiftBlock(Block block, const Shift& shift, Brush brush) {
         const std::uint32_t *next = shift.texels.At(column + x, row + 1),
                             *last = shift.texels.At(column + x, shift.limits.bottom - 1);
         Channels above = across(shift.texels.At(column + x, std::max<int>(row, shift.limits.top)));
-        for (std::uint32_t *pixels = block.pixels + x, *end = pixels + block.height * kTileStride; pixels != end;
-             pixels += kTileStride, next += stride) {
+        for (std::uint32_t *pixels = block.pixels + x, *end = pixels + block.height * block.stride; pixels != end;
+             pixels += block.stride, next += stride) {
             const Channels below = across(next < last ? next : last);
             Put(sink, Mix(above, below, weightY), inside, pixels);
             above = below;
@@ -179,14 +187,14 @@ void ShiftBlock(Block block, const Shift& shift, Brush brush) {
 
 /// A scaled sprite under a point filter. `rows` has the offset of each row's texels.
 template <class SinkType>
-void PickBlock(Block block, const std::uint32_t* texels, const std::int32_t* rows, const Columns& columns,
-               Brush brush) {
+HWY_FLATTEN void PickBlock(Block block, const std::uint32_t* texels, const std::int32_t* rows, const Columns& columns,
+                           Brush brush) {
     const SinkType sink(brush);
     for (int strip = 0, x = 0; x < block.width; ++strip, x += kLanes) {
         const LaneMask inside = FirstLanes(block.width - x);
         const auto draw = [&](auto pick) HWY_ATTR {
             std::uint32_t* pixels = block.pixels + x;
-            for (int y = 0; y < block.height; ++y, pixels += kTileStride)
+            for (int y = 0; y < block.height; ++y, pixels += block.stride)
                 Put(sink, pick(texels + rows[y]), inside, pixels);
         };
         if (WithPermutes(columns, strip, draw)) continue;
@@ -202,7 +210,7 @@ void StretchStrip(Block block, const Channels* rows, const RowChoices& choices, 
     const SinkType sink(brush);
     const LaneMask inside = FirstLanes(block.width);
     std::uint32_t* pixels = block.pixels;
-    for (int y = 0; y < block.height; ++y, pixels += kTileStride) {
+    for (int y = 0; y < block.height; ++y, pixels += block.stride) {
         const Channels* row = rows + choices.slot[y];
         Put(sink, Mix(row[0], row[1], hn::BitCast(kShorts, hn::Set(kWords, choices.weight[y]))), inside, pixels);
     }
@@ -219,7 +227,7 @@ void PutFragments(std::uint32_t* tile, const Fragments& list, const Source* colo
 /// The kernels of one sink.
 struct Kernels {
     void (*copy)(Block, Texels, Brush);
-    void (*copyMany)(std::span<const Placed>, const Tile&, std::uint32_t*, Texels, const BlendRecipe*);
+    void (*copyMany)(std::span<const Placed>, const Tile&, Block, Texels, const BlendRecipe*);
     void (*fill)(Block, std::uint32_t, Brush);
     void (*shift)(Block, const Shift&, Brush);
     void (*pick)(Block, const std::uint32_t*, const std::int32_t*, const Columns&, Brush);

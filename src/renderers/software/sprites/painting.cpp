@@ -46,10 +46,10 @@ HWY_INLINE void CopyPixels(const std::uint32_t* from, std::uint32_t* to, int cou
         to[x] = kSwap ? (from[x] & 0xFF00FF00) | std::rotl(from[x] & 0x00FF00FF, 16) : from[x];
 }
 
-void CopyRows(Texels from, std::uint32_t* to, std::ptrdiff_t stride, int width, int height, bool swap) {
-    for (int y = 0; y < height; ++y) {
-        if (swap) CopyPixels<true>(from.At(0, y), to + y * stride, width);
-        else CopyPixels<false>(from.At(0, y), to + y * stride, width);
+void CopyRows(Texels from, Block to, bool swap) {
+    for (int y = 0; y < to.height; ++y) {
+        if (swap) CopyPixels<true>(from.At(0, y), to.pixels + y * to.stride, to.width);
+        else CopyPixels<false>(from.At(0, y), to.pixels + y * to.stride, to.width);
     }
 }
 
@@ -59,8 +59,8 @@ Texels WordsOf(const PixelBuffer& buffer) {
 
 class Painter {
 public:
-    Painter(const Scene& scene, const Tile& tile, Canvas& canvas)
-        : scene_(scene), tile_(tile), canvas_(canvas), materials_(scene.materials.data()) {}
+    Painter(const Scene& scene, const Tile& tile, Block pixels, Canvas& canvas)
+        : scene_(scene), tile_(tile), pixels_(pixels), canvas_(canvas), materials_(scene.materials.data()) {}
 
     HWY_INLINE void Paint(const Part& part) {
         const Placed& first = *part.sprite;
@@ -70,7 +70,7 @@ public:
         const std::span small(&first, part.smallCount);
         if (small.empty()) Paint(part, material, kernels);
         else if (first.GetRoute() == Route::Copy && material.order == TexelOrder::Rgba)
-            kernels.copyMany(small, tile_, canvas_.pixels.data(), WordsOf(material.texels), &material.pipeline->recipe);
+            kernels.copyMany(small, tile_, pixels_, WordsOf(material.texels), &material.pipeline->recipe);
         else
             for (const Placed& sprite : small) Paint(tile_.Cut(sprite), material, kernels);
     }
@@ -79,7 +79,7 @@ private:
     HWY_INLINE void Paint(const Part& part, const Material& material, const Kernels& kernels) {
         const Placed& sprite = *part.sprite;
         const Brush brush{sprite.tint, &material.pipeline->recipe};
-        const Block block = BlockOf(part, canvas_.pixels.data());
+        const Block block = pixels_.Within(part);
         const int x = tile_.x + part.left, y = tile_.y + part.top;
         const Route route = sprite.GetRoute();
         if (route == Route::Copy) {
@@ -97,7 +97,7 @@ private:
         } else if (route == Route::Solid) {
             kernels.fill(block, *WordsOf(material.texels).At(sprite.unit.limits.left, sprite.unit.limits.top), brush);
         } else if (route == Route::Shaded || !PaintMapped(part, material, kernels, brush)) {
-            const Surface surface{reinterpret_cast<std::byte*>(canvas_.pixels.data()), 4 * kTileStride, 4};
+            const Surface surface{reinterpret_cast<std::byte*>(pixels_.pixels), 4 * pixels_.stride, 4};
             scene_.shade(scene_, tile_, part, surface, canvas_.rows);
         }
     }
@@ -117,7 +117,8 @@ private:
         std::uint32_t* window = canvas_.window.data();
         height = std::min(height, level.height + 1 - row);
         if (material.order == TexelOrder::Bgra) {
-            CopyRows({WordsOf(level).At(column, row), WordsOf(level).stride}, window, width, width, height, true);
+            CopyRows({WordsOf(level).At(column, row), WordsOf(level).stride},
+                     {window, width, std::int16_t(width), std::int16_t(height)}, true);
         } else {
             const hn::Rebind<std::uint8_t, hn::ScalableTag<std::int32_t>> bytes;
             const std::uint32_t* palette = material.pipeline->palette;
@@ -163,9 +164,9 @@ private:
 
         const auto draw = mapping.linear ? DrawStretched : DrawPicked;
         const Area area = AreaFromAnchor(part, tile_);
-        const Block block = BlockOf(part, canvas_.pixels.data());
+        const Block block = pixels_.Within(part);
         if (mixes) {
-            const Block layer{canvas_.layer.data(), block.width, block.height};
+            const Block layer{canvas_.layer.data(), kTileStride, block.width, block.height};
             draw(layer, mapping, area, levels[0], *kOf<Blending::Replace, false>, {});
             draw(layer, mapping, area, levels[1], kKernelsOf<MixSink>, {mapping.levelFraction, nullptr});
             kernels.copy(block, {layer.pixels, kTileStride}, brush);
@@ -180,13 +181,13 @@ private:
         const Axis &x = levels[0].footprint.x, &y = levels[0].footprint.y;
         const bool linear = mapping.linear, mixes = mapping.levelFraction != 0;
         const bool solid = !mixes && x.First(linear) == x.Last(linear) && y.First(linear) == y.Last(linear);
-        ForEachList(part, tile_, [&](const Fragments& list) HWY_ATTR {
+        ForEachList(part, tile_, pixels_.stride, [&](const Fragments& list) HWY_ATTR {
             if (solid || !linear) {
                 Words texels[Fragments::kCapacity];
                 if (!solid) FetchFragments(list, mapping, levels[0], texels);
                 for (int i = 0; solid && i < list.count; ++i)
                     texels[i] = hn::Set(kWords, *levels[0].texels.At(x.First(linear), y.First(linear)));
-                return kernels.putPicked(canvas_.pixels.data(), list, texels, brush);
+                return kernels.putPicked(pixels_.pixels, list, texels, brush);
             }
             Channels colors[Fragments::kCapacity], smaller[Fragments::kCapacity];
             FetchFragments(list, mapping, levels[0], colors);
@@ -195,12 +196,13 @@ private:
                 const Shorts weight = MixWeight(hn::Set(kInts, mapping.levelFraction));
                 for (int i = 0; i < list.count; ++i) colors[i] = Mix(colors[i], smaller[i], weight);
             }
-            kernels.putFiltered(canvas_.pixels.data(), list, colors, brush);
+            kernels.putFiltered(pixels_.pixels, list, colors, brush);
         });
     }
 
     const Scene& scene_;
     const Tile& tile_;
+    Block pixels_;
     Canvas& canvas_;
     const Material* materials_;
 };
@@ -209,36 +211,39 @@ Area Overlap(Area a, Area b) {
     return {std::max(a.left, b.left), std::max(a.top, b.top), std::min(a.right, b.right), std::min(a.bottom, b.bottom)};
 }
 
+Area PaintedArea(const Tile& tile) {
+    Area area = kNoArea;
+    const auto add = [&](const Part& part) { area = Union(area, {part.left, part.top, part.right, part.bottom}); };
+    for (const Part& part : tile.parts) {
+        if (part.smallCount == 0) add(part);
+        for (int i = 0; i < part.smallCount; ++i) add(tile.Cut(part.sprite[i]));
+    }
+    return area;
+}
+
 }  // namespace
 
 void PaintTile(const Scene& scene, const Tile& tile, std::optional<std::uint32_t> clear, Canvas& canvas) {
-    Area changed = Area::Of(0, 0, tile.width, tile.height);
-    if (!clear) {
-        changed = kNoArea;
-        const auto add = [&](const Part& part) {
-            changed = Union(changed, {part.left, part.top, part.right, part.bottom});
-        };
-        for (const Part& part : tile.parts) {
-            if (part.smallCount == 0) add(part);
-            for (int i = 0; i < part.smallCount; ++i) add(tile.Cut(part.sprite[i]));
-        }
-    }
-    const bool swap = scene.target.format == SurfaceFormat::ColorBgra;
-    const std::ptrdiff_t stride = scene.target.stride / 4;
-    const auto inTarget = [&](Area area) {
-        return reinterpret_cast<std::uint32_t*>(scene.target.Row(tile.y + area.top)) + tile.x + area.left;
+    const Area whole = Area::Of(0, 0, tile.width, tile.height);
+    const Block target{reinterpret_cast<std::uint32_t*>(scene.target.Row(tile.y)) + tile.x,
+                       std::int32_t(scene.target.stride / 4), whole.right, whole.bottom};
+    const bool inPlace = scene.paintsInPlace && tile.x + tile.width + kMaxLanes <= scene.target.width;
+    const Block pixels = inPlace ? target : Block{canvas.pixels.data(), kTileStride, whole.right, whole.bottom};
+    const Area changed = clear || inPlace ? whole : PaintedArea(tile);
+    const auto copy = [&](Block from, Block to, Area area) {
+        CopyRows({from.Within(area).pixels, from.stride}, to.Within(area),
+                 scene.target.format == SurfaceFormat::ColorBgra);
     };
-    const auto inCanvas = [&](Area area) { return canvas.pixels.data() + area.top * kTileStride + area.left; };
 
     for (const Area block : tile.background) {
         const Area area = Overlap(block, changed);
         if (area.IsEmpty()) continue;
-        if (clear) kOf<Blending::Replace, false>->fill({inCanvas(area), area.Width(), area.Height()}, *clear, {});
-        else CopyRows({inTarget(area), stride}, inCanvas(area), kTileStride, area.Width(), area.Height(), swap);
+        if (clear) kOf<Blending::Replace, false>->fill(pixels.Within(area), *clear, {});
+        else if (!inPlace) copy(target, pixels, area);
     }
-    Painter painter(scene, tile, canvas);
+    Painter painter(scene, tile, pixels, canvas);
     for (const Part& part : tile.parts | std::views::reverse) painter.Paint(part);
-    CopyRows({inCanvas(changed), kTileStride}, inTarget(changed), stride, changed.Width(), changed.Height(), swap);
+    if (!inPlace) copy(pixels, target, changed);
 }
 
 }  // namespace tessera::software::sprites::HWY_NAMESPACE

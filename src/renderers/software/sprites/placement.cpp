@@ -4,6 +4,7 @@
 #include <cmath>
 #include <glm/common.hpp>
 
+#include "base/prefetch.hpp"
 #include "renderers/software/sprites/footprint.hpp"
 #include "renderers/software/sprites/outline.hpp"
 #include "renderers/software/sprites/stages.hpp"
@@ -25,6 +26,8 @@ static_assert(kSubpixels == kSubtexels);
 
 /// A sprite with fewer pixels is quicker to paint than to trim or cull.
 constexpr int kWorthCulling = 200;
+/// Other threads read these arrays in the last frame, and must give them up.
+constexpr std::size_t kPrefetchBytes = 1024;
 /// Stands for no limit on a coordinate, and stays finite when it is scaled.
 constexpr float kUnlimited = 1e9f;
 
@@ -133,7 +136,7 @@ public:
             if (style == kHidden) continue;
             next->tint = std::bit_cast<std::uint32_t>(quad.color);
             next->style = index << Placed::kMaterialShift | style | (next->tint == ~0U ? 0U : Placed::kTinted);
-            ++next;
+            PrefetchForWriting(++next, kPrefetchBytes);
         }
         return next;
     }
@@ -307,6 +310,7 @@ private:
         mapping.anchorY = placed.box.top;
         mapping.depth = quad.depth * transform_.depthScale + transform_.depthOffset;
         placed.mapping = &mapping;
+        PrefetchForWriting(&mapping, kPrefetchBytes);
 
         const Style small = IsSmall(placed.box) ? Placed::kSmall : 0U;
         if (!material.fused || !IsWithinReach(source, mapping, placed.box)) return Style(Route::Shaded) | small;

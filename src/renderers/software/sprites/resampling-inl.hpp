@@ -186,7 +186,7 @@ inline void DrawStretched(Block block, const Mapping& mapping, Area area, const 
         });
         for (int i = 0; !permuted && i < count; ++i)
             resampled[i] = MixPairs(texels + rows.offset[i], columns.column[strip], weight);
-        kernels.stretch({block.pixels + x, block.width - x, block.height}, resampled, choices, brush);
+        kernels.stretch(block.Within(x, 0, block.width, block.height), resampled, choices, brush);
     }
 }
 

@@ -275,8 +275,10 @@ using ShadeFunction = void (*)(const Scene& scene, const Tile& tile, const Part&
 struct Scene {
     PixelBuffer target;
     int tileColumns = 0, tileRows = 0;
-    /// Tiles are painted on a Canvas, as the fused kernels need, and not in the target itself.
-    bool usesCanvas = false;
+    /// Tiles go to the painter, which has the fused kernels, and not straight to the general path.
+    bool usesPainter = false;
+    /// Each row of tiles belongs to one thread, so a vector may overhang a tile in the target itself.
+    bool paintsInPlace = false;
     /// Sprites lie so deep that it pays to cull them texel by texel.
     bool crowded = false;
     simd::Level level{};

@@ -65,7 +65,7 @@ const Pipeline* SceneBuilder::MakePipeline(const FrameContext& context, const fr
     const BlendState& blend = context.frame.states[draw.state].blend;
     const bool stock = program.source->stock == shader::StockEffect::Sprite;
     // The general path paints on a canvas whenever the target allows one.
-    const SurfaceFormat format = scene.usesCanvas ? SurfaceFormat::Color : scene.target.format;
+    const SurfaceFormat format = scene.usesPainter ? SurfaceFormat::Color : scene.target.format;
     Pipeline& pipeline = *arena_.Make<Pipeline>(
         Pipeline{.recipe = BlendRecipe(blend),
                  .blender = Blender(blend, 0, format, scene.level),
@@ -108,7 +108,7 @@ Material SceneBuilder::MakeMaterial(const FrameContext& context, const frame::Te
                                            : IsByteColor(texels.format);
     // The sampler filters a border in floats.
     const bool bordered = state.addressU == TextureAddressMode::Border || state.addressV == TextureAddressMode::Border;
-    if (!fuses_ || !scene.usesCanvas || !pipeline.stock || !readable || bordered || side > kLargestFused)
+    if (!fuses_ || !scene.usesPainter || !pipeline.stock || !readable || bordered || side > kLargestFused)
         return material;
     material.fused = true;
     material.fusedAtUnitScale = side <= kLargestAtUnitScale;

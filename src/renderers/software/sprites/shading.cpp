@@ -181,7 +181,7 @@ private:
 
 void ShadePart(const Scene& scene, const Tile& tile, const Part& part, const Surface& surface, ShadingRows& rows) {
     Shader shader(scene, tile, part, surface, rows);
-    ForEachList(part, tile, [&](const Fragments& list) HWY_ATTR { shader.Shade(list); });
+    ForEachList(part, tile, kTileStride, [&](const Fragments& list) HWY_ATTR { shader.Shade(list); });
 }
 
 }  // namespace tessera::software::sprites::HWY_NAMESPACE

@@ -19,6 +19,8 @@ constexpr std::size_t kLeastSpritesInChunk = 256, kChunksPerThread = 4;
 constexpr std::uint64_t kWorthSharing = 1 << 14;
 /// How many sprites lie over the average pixel of a crowded scene.
 constexpr std::uint64_t kCrowdedDepth = 4;
+/// Enough rows of tiles for threads to share evenly.
+constexpr int kLeastRowsPerThread = 4;
 
 std::size_t DivideUp(std::size_t value, std::size_t divisor) { return (value + divisor - 1) / divisor; }
 
@@ -60,7 +62,7 @@ public:
         scene_.target = target;
         scene_.tileColumns = int(DivideUp(target.width, kTileWidth));
         scene_.tileRows = int(DivideUp(target.height, kTileHeight));
-        scene_.usesCanvas = IsByteColor(target.format) && std::ranges::any_of(draws, isStock);
+        scene_.usesPainter = IsByteColor(target.format) && std::ranges::any_of(draws, isStock);
         builder_.Build(frame, draws, scene_);
         SetClear(clear);
 
@@ -127,6 +129,15 @@ private:
         scene_.chunks = std::span(chunks_).first(count);
     }
 
+    /// That spares a copy, which matters when there is little else to do, but shares the work more coarsely.
+    bool CanPaintInPlace(int rows) const {
+        // Rows this far apart share a few sets of the cache, and the kernels walk down columns.
+        constexpr int kClashingStride = 1024;
+        const int threads = workers_.ThreadCount();
+        return scene_.usesPainter && scene_.target.format == SurfaceFormat::Color && !scene_.crowded &&
+               scene_.target.stride % kClashingStride != 0 && (threads == 1 || rows >= kLeastRowsPerThread * threads);
+    }
+
     void DrawTiles() {
         Area bounds = filler_ ? Area::Of(0, 0, scene_.tileColumns, scene_.tileRows) : kNoArea;
         std::uint64_t pixels = 0;
@@ -140,12 +151,14 @@ private:
         if (filler_) pixels += whole / 4;
 
         const int columns = bounds.Width(), rows = bounds.Height();
-        const auto draw = [&](int i, int thread) {
-            DrawTile(bounds.left + i % columns, bounds.top + i / columns, thread);
+        scene_.paintsInPlace = CanPaintInPlace(rows);
+        const int tilesInItem = scene_.paintsInPlace ? columns : 1, items = columns * rows / tilesInItem;
+        const auto draw = [&](int item, int thread) {
+            for (int i = item * tilesInItem; i < (item + 1) * tilesInItem; ++i)
+                DrawTile(bounds.left + i % columns, bounds.top + i / columns, thread);
         };
-        if (pixels >= kWorthSharing || !scene_.usesCanvas) workers_.ForEach(columns * rows, draw);
-        else
-            for (int i = 0; i < columns * rows; ++i) draw(i, 0);
+        if (pixels >= kWorthSharing || !scene_.usesPainter) return workers_.ForEach(items, draw);
+        for (int item = 0; item < items; ++item) draw(item, 0);
     }
 
     void DrawTile(int column, int row, int thread) {
@@ -156,7 +169,7 @@ private:
         tile.width = std::min(kTileWidth, target.width - tile.x);
         tile.height = std::min(kTileHeight, target.height - tile.y);
         cull_(scene_, tile);
-        if (scene_.usesCanvas && !tile.parts.empty()) return paint_(scene_, tile, clearBytes_, canvas);
+        if (scene_.usesPainter && !tile.parts.empty()) return paint_(scene_, tile, clearBytes_, canvas);
 
         if (filler_ && !std::ranges::all_of(tile.background, &Area::IsEmpty))
             filler_->Fill(target, {tile.x, tile.y, tile.width, tile.height});
