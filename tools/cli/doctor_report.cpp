@@ -107,6 +107,7 @@ std::string AsHtml(const std::vector<Examination>& examinations) {
         "normal}}"
         "th,td{{border:1px solid #ccc;padding:3px "
         "10px;text-align:left}}.pixels{{background:#cfc}}.FALSE{{background:#f99}}"
+        "pre{{white-space:pre-wrap}}"
         "figure{{display:inline-block;margin:2px 6px;font-size:small}}summary{{margin:.5em 0;cursor:pointer}}"
         "img{{width:96px;height:48px;image-rendering:pixelated;background:#ccc;border:1px solid #888}}"
         "</style>\n<h1>Tessera doctor</h1><p>{}</p><table>",
