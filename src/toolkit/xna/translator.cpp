@@ -246,7 +246,7 @@ private:
         constantEnd_ = std::max(constantEnd_, kFloats + 4 * number + 4);
         indexesConstants_ |= operand.IsIndexed();
         if (!operand.IsIndexed()) return fmt::format("{}[{}]", array, kFloats / 4 + number);
-        return fmt::format("{}[{}u + min({}, kOutside)]", array, kFloats / 4, index);
+        return fmt::format("{}[{} + int(min({}, kOutside))]", array, kFloats / 4, index);
     }
 
     std::string Readable(Register operand) {
