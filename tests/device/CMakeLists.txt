@@ -5,4 +5,6 @@ find_package(Python3 COMPONENTS Interpreter)
 if(TARGET tessera_cli AND Python3_FOUND AND NOT CMAKE_CROSSCOMPILING)
   add_test(NAME doctor COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/tools/probes/matrix.py --check
                                $<TARGET_FILE:tessera_cli>)
+  add_test(NAME doctor_command COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/doctor_test.py
+                                       $<TARGET_FILE:tessera_cli>)
 endif()

@@ -106,6 +106,8 @@ void ExamineHere(const std::string& renderer) {
     probes::ExamineAll(*device, renderer,
                        {[](const probes::Finding& finding) { Send("starting", finding); },
                         [](const probes::Finding& finding) { Send("found", finding); }});
+    device.reset();
+    Send("finished", {});
 }
 
 Examination ExamineApart(const std::string& renderer) {
@@ -124,17 +126,16 @@ Examination ExamineApart(const std::string& renderer) {
         if (kind == "hung") ending = "hung";
         if (kind == "started") examination = body;
         if (kind == "starting") running = body.get<probes::Finding>();
-        if (kind == "found") {
-            examination.findings.push_back(body);
-            running.reset();
-        }
+        if (kind == "found") examination.findings.push_back(body);
+        if (kind == "found" || (kind == "started" && examination.available))
+            running = {.group = "process", .name = "between probes"};
+        if (kind == "finished") running.reset();
     }
     if (!examination.available && examination.reason.empty())
         examination.reason = fmt::format("it {} while starting{}", ending, lastWords);
     if (running) {
         running->proof = running->supported ? probes::Proof::Reported : probes::Proof::None;
-        running->problem =
-            fmt::format("the process {} in this probe{}; the later ones were not run", ending, lastWords);
+        running->problem = fmt::format("the process {} here{}; any later probes were not run", ending, lastWords);
         examination.findings.push_back(*running);
     }
     return examination;

@@ -89,7 +89,8 @@ struct FeatureProbe {
 std::vector<FeatureProbe> FeatureProbes();
 /// Empty as in FeatureProbe.
 Probe FormatProbe(SurfaceFormat format, FormatUsage usage);
-/// Uses exactly `amount`. Empty if that is not cheap.
-Probe LimitProbe(Limit limit, std::int64_t amount);
+/// Uses exactly `amount` or, if that is `beyond` the limit, the least that it can from there on. Empty if it is not
+/// cheap.
+Probe LimitProbe(Limit limit, std::int64_t amount, bool beyond = false);
 
 }  // namespace tessera::probes

@@ -180,14 +180,17 @@ std::array<int, 3> Along(Limit limit, Limit xAxis, int amount) {
 
 }  // namespace
 
-Probe LimitProbe(Limit limit, std::int64_t amount) {
+Probe LimitProbe(Limit limit, std::int64_t amount, bool beyond) {
     using enum Limit;
+    // These two are cheap only to be refused.
+    if (beyond && limit == MaxCubeDimension) return [=](Climb& climb) { TextureCube(climb.device, {int(amount)}); };
+    if (beyond && limit == MaxBufferBytes)
+        return [=](Climb& climb) { IndexBuffer(climb.device, {IndexElementSize::SixteenBits, int(amount / 2 + 1)}); };
     const bool costly = limit == MaxCubeDimension || limit == MaxPrimitivesPerDraw || limit == MaxBufferBytes;
     // A sampler's anisotropy is a ceiling, which nothing refuses and no picture pins down.
     if (costly || limit == MaxAnisotropy || amount > kMostAmount) return {};
-    return [limit, n = int(amount)](Climb& climb) {
+    return [limit, beyond, n = int(amount)](Climb& climb) {
         constexpr std::array kOne{1, 1, 1};
-        const bool beyond = n > climb.device.GetCapabilities().Get(limit);
         switch (limit) {
             case MaxTextureDimension: return TextureDimension(climb, n);
             case MaxVolumeDimension: return VolumeDimension(climb, n);

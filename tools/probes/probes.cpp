@@ -36,7 +36,7 @@ public:
         const std::int64_t amount = device_.GetCapabilities().Get(limit);
         if (finding.supported) finding.proof = Proof::Reported;
         if (const Probe within = LimitProbe(limit, amount); within && finding.supported) Prove(finding, within);
-        if (const Probe beyond = LimitProbe(limit, amount + 1); beyond && finding.problem.empty())
+        if (const Probe beyond = LimitProbe(limit, amount + 1, true); beyond && finding.problem.empty())
             finding.problem = WhyNotRefused<Error>(beyond, [](std::string_view) { return true; });
         return finding;
     }
