@@ -202,7 +202,8 @@ public:
         SDL_GLContext context = nullptr;
         for (const bool robust : {true, false}) {
             SetGlAttributes(version, robust);
-            if ((context = TESSERA_SDL(GL_CreateContext)(window_))) break;
+            context = TESSERA_SDL(GL_CreateContext)(window_);
+            if (context) break;
         }
         CheckSdl(context != nullptr, "making an OpenGL context");
         return std::make_unique<SdlGlContext>(window_, context);

@@ -92,7 +92,8 @@ public:
 
 private:
     void AddWork(double amount) {
-        if ((work_ += amount) > kMaxWork)
+        work_ += amount;
+        if (work_ > kMaxWork)
             Fail<LoadError>("a frame has more than {} primitives and work groups, the limit for a replay", kMaxWork);
     }
 

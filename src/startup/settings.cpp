@@ -251,6 +251,7 @@ DeviceOptions ResolveSettings(const DeviceOptions& options, const Environment& e
     CheckProfileAllowsRequirements(settings);
 
     std::vector<std::string_view> names;
+    names.reserve(environment.renderers.size());
     for (const RendererEntry& entry : environment.renderers) names.push_back(entry.name);
     for (std::string& name : settings.renderers)
         name = names[ParseChoice({"renderer", name, settings.rendererOrigin}, names)];

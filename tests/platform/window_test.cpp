@@ -47,6 +47,13 @@ protected:
         device_->Present();
         device_->Finish();
     }
+    void DrawWhileMinimised() {
+        Own().SetMinimized(true);
+        EXPECT_TRUE(PollUntil([&](const InputState&) { return Own().GetPixelSize().IsEmpty(); }));
+        Draw();
+        Own().SetMinimized(false);
+        EXPECT_TRUE(PollUntil([&](const InputState&) { return !Own().IsMinimized(); }));
+    }
     /// Draws until the screen has that many pixels of each colour.
     testing::AssertionResult Shows(int green, int red, int black) {
         std::array<std::ptrdiff_t, 3> counts{};
@@ -59,8 +66,10 @@ protected:
         return testing::AssertionResult(shown) << testing::PrintToString(counts);
     }
     MouseState PointAt(int x, int y) {
-        Act(fmt::format("mousemove --window {{}} {} {} click 3", x, y));
-        EXPECT_TRUE(PollUntil([](const InputState& input) { return input.mouse.WasReleased(MouseButton::Right); }));
+        // The key shows that the move has arrived. SDL would drop a click that came together with the focus.
+        EXPECT_TRUE(PollUntil([&](const InputState&) { return Own().HasFocus(); }));
+        Act(fmt::format("mousemove --window {{}} {} {} key --window 0 F9", x, y));
+        EXPECT_TRUE(PollUntil([](const InputState& input) { return input.keyboard.WasReleased(Keys::F9); }));
         return input_.mouse;
     }
 
@@ -72,16 +81,20 @@ protected:
     Image shot_;
 };
 
-TEST_F(Windows, EveryRendererShowsTheSamePictureThroughAResize) {
+TEST_F(Windows, EveryRendererShowsTheSamePictureThroughMinimisingAndResizing) {
     for (const std::string& renderer : RendererNames()) {
         for (const bool renderThread : {false, true}) {
             if (renderer == "headless") continue;
             SCOPED_TRACE(renderer + (renderThread ? " on a thread" : ""));
             options_.renderers = {renderer};
             options_.renderThread = renderThread;
+            options_.debug = true;
             Start();
             EXPECT_TRUE(Shows(5000, 15000, 20000));
             EXPECT_EQ(shot_.At(0, 50), kGreen) << "the top row is at the top";
+            DrawWhileMinimised();
+            Resize({1, 1});
+            Draw();
             Resize({320, 80});
             EXPECT_TRUE(Shows(3200, 9600, 12800));
             device_.reset();
@@ -190,11 +203,7 @@ TEST_F(Windows, FullScreenAndMinimisingComeAndGo) {
     device_->Reset(parameters);
     EXPECT_EQ(Own().GetSize(), (Size{200, 200}));
 
-    Own().SetMinimized(true);
-    EXPECT_TRUE(PollUntil([&](const InputState&) { return Own().GetPixelSize().IsEmpty(); }));
-    Draw();
-    Own().SetMinimized(false);
-    EXPECT_TRUE(PollUntil([&](const InputState&) { return !Own().IsMinimized(); }));
+    DrawWhileMinimised();
     EXPECT_TRUE(Shows(5000, 15000, 20000)) << "an unchanged picture is sent again once it has been lost";
 }
 
