@@ -122,6 +122,37 @@ CONFORMANCE(SpriteBatch, EverySortIsStable) {
     }
 }
 
+CONFORMANCE(SpriteBatch, SpritesTestAndWriteDepthAsMeshesDo, Feature::ThreeDimensionalPipeline) {
+    Restart({.width = 300, .height = 70});
+    const Texture2D white = Texel(device, kWhite);
+    SpriteBatch batch(device);
+    const auto draw = [&](unsigned seed, bool sprites) {
+        std::mt19937 random(seed);
+        const auto below = [&](int end) { return int(random() % end); };
+        device.Clear(ClearOptions::All, Color::Black, 0.5f);
+        for (int i = 0; i < 40; ++i) {
+            const Rect rect{below(300) - 20, below(70) - 20, below(90) + 1, below(60) + 1};
+            const Color color = below(5) == 0 ? Color::Transparent : Color{std::uint8_t(6 * i), 255, 0};
+            const float depth = float(below(5)) / 4;
+            const DepthStencilState test{below(8) > 0, below(3) > 0, CompareFunction(below(8))};
+            if (below(4) > 0 && sprites) {
+                batch.Begin({.depthStencil = test});
+                batch.Draw(white, {.position = {rect.x, rect.y},
+                                   .size = {{rect.width, rect.height}},
+                                   .color = color,
+                                   .depth = depth});
+                batch.End();
+            } else {
+                device.SetBlendState(BlendState::AlphaBlend);
+                device.SetDepthStencilState(test);
+                DrawQuad(device, rect, color, depth);
+            }
+        }
+        return Picture();
+    };
+    for (unsigned seed = 0; seed < 8; ++seed) EXPECT_TRUE(IsSame(draw(seed, true), draw(seed, false))) << seed;
+}
+
 CONFORMANCE(SpriteBatch, HasNoLimitOnItsSize) {
     const Texture2D white = Texel(device, kWhite);
     SpriteBatch batch(device);

@@ -111,7 +111,8 @@ HWY_INLINE Look Classify(const Opacity& opacity, const Footprint& footprint, boo
 
 class Culler {
 public:
-    Culler(const Scene& scene, Tile& tile) : materials_(scene.materials.data()), tile_(tile), crowded_(scene.crowded) {
+    Culler(const Scene& scene, Tile& tile)
+        : materials_(scene.materials.data()), tile_(tile), crowded_(scene.crowded), culls_(!scene.depth) {
         for (int x = 0; x < kTileStride; x += kLanes) hn::Store(hn::Zero(kWords), kWords, covered_ + x);
         untilCheck_ = tile.width * tile.height;
         tile.partMemory.Reset();
@@ -124,7 +125,7 @@ public:
             return true;
         }
         if (sprite.GetRoute() > Route::Shifted) __builtin_prefetch(sprite.mapping);
-        if (sprite.Has(Placed::kSmall)) Keep(tile_.Cut(sprite));
+        if (sprite.Has(Placed::kSmall) || !culls_) Keep(tile_.Cut(sprite));
         else Cull(tile_.Cut(sprite));
         return untilCheck_ > 0 || !IsHidden();
     }
@@ -286,7 +287,7 @@ private:
     alignas(64) std::uint32_t covered_[kTileStride];
     const Material* materials_;
     Tile& tile_;
-    bool crowded_, anyCovered_ = false;
+    bool crowded_, culls_, anyCovered_ = false;
     /// How many more pixels must be covered before it is worth asking whether all are.
     int untilCheck_;
 };

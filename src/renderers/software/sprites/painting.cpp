@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "renderers/software/depth_buffer.hpp"
 #include "renderers/software/pixels/texture.hpp"
 #include "renderers/software/sprites/footprint.hpp"
 #include "renderers/software/sprites/stages.hpp"
@@ -10,6 +11,7 @@
 #define HWY_TARGET_INCLUDE "renderers/software/sprites/painting.cpp"
 #include <hwy/foreach_target.h>
 
+#include "renderers/software/sprites/depth_plane-inl.hpp"
 #include "renderers/software/sprites/resampling-inl.hpp"
 #include "simd/dispatch.hpp"
 
@@ -242,7 +244,17 @@ void PaintTile(const Scene& scene, const Tile& tile, std::optional<std::uint32_t
         else if (!inPlace) copy(target, pixels, area);
     }
     Painter painter(scene, tile, pixels, canvas);
-    for (const Part& part : tile.parts | std::views::reverse) painter.Paint(part);
+    std::optional<DepthPlane> depth;
+    for (const Part& part : tile.parts | std::views::reverse) {
+        const frame::RenderState* state =
+            scene.depth ? scene.materials[part.sprite->MaterialIndex()].pipeline->state : nullptr;
+        const bool tested = state && state->depthStencil.depthEnable;
+        if (tested && !depth) depth.emplace(*scene.depth, tile, canvas);
+        if (tested && !depth->Test(part, *state)) continue;
+        painter.Paint(part);
+        if (tested) depth->Restore();
+    }
+    if (depth) depth->WriteBack();
     if (!inPlace) copy(pixels, target, changed);
 }
 

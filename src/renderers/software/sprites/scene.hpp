@@ -17,6 +17,10 @@
 #include "shader/cpu_kernel.hpp"
 #include "tessera/pixel_buffer.hpp"
 
+namespace tessera::software {
+class DepthBuffer;
+}
+
 namespace tessera::software::sprites {
 
 class Opacity;
@@ -70,7 +74,7 @@ struct BlendRecipe {
 struct Pipeline {
     BlendRecipe recipe;
     Blender blender;
-    const Viewport* viewport = nullptr;
+    const frame::RenderState* state = nullptr;
     const shader::CpuKernel* kernel = nullptr;
     shader::Bindings bindings;
     int samplerCount = 0;
@@ -134,6 +138,10 @@ struct alignas(64) Mapping {
     /// Null for an upright sprite, which fills its box.
     const Outline* outline;
 };
+
+inline float WindowDepth(const Mapping& mapping, const Viewport& viewport) {
+    return mapping.depth * (viewport.maxDepth - viewport.minDepth) + viewport.minDepth;
+}
 
 enum class Route : std::uint8_t {
     /// An upright rectangle of one texel's colour.
@@ -274,6 +282,8 @@ using ShadeFunction = void (*)(const Scene& scene, const Tile& tile, const Part&
 
 struct Scene {
     PixelBuffer target;
+    /// Null unless a draw tests it. Nothing is culled then, as a hidden sprite may still write depth.
+    DepthBuffer* depth = nullptr;
     int tileColumns = 0, tileRows = 0;
     /// Tiles go to the painter, which has the fused kernels, and not straight to the general path.
     bool usesPainter = false;

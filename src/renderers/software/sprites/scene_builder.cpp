@@ -69,7 +69,7 @@ const Pipeline* SceneBuilder::MakePipeline(const FrameContext& context, const fr
     Pipeline& pipeline = *arena_.Make<Pipeline>(
         Pipeline{.recipe = BlendRecipe(blend),
                  .blender = Blender(blend, 0, format, scene.level),
-                 .viewport = &context.frame.states[draw.state].viewport,
+                 .state = &context.frame.states[draw.state],
                  .kernel = program.fragment.get(),
                  .bindings = context.BindUniforms(context.BindResources(draw.shading, nullptr, arena_), draw.shading,
                                                   *program.fragment, arena_),
@@ -111,7 +111,9 @@ Material SceneBuilder::MakeMaterial(const FrameContext& context, const frame::Te
     if (!fuses_ || !scene.usesPainter || !pipeline.stock || !readable || bordered || side > kLargestFused)
         return material;
     material.fused = true;
-    material.fusedAtUnitScale = side <= kLargestAtUnitScale;
+    // Only a Mapping has a depth, and clear texels write theirs too.
+    const bool testsDepth = pipeline.state->depthStencil.depthEnable;
+    material.fusedAtUnitScale = side <= kLargestAtUnitScale && !testsDepth;
     material.order = pipeline.indexed                            ? TexelOrder::Indexed
                      : texels.format == SurfaceFormat::ColorBgra ? TexelOrder::Bgra
                                                                  : TexelOrder::Rgba;
@@ -125,7 +127,8 @@ Material SceneBuilder::MakeMaterial(const FrameContext& context, const frame::Te
         material.linear = unit.linear;
         material.fusedAtUnitScale &= unit.level == 0 && unit.fraction == 0 && unit.taps == 1;
     }
-    if (!pipeline.indexed && material.blending != Blending::Replace && material.blending != Blending::Other)
+    if (!testsDepth && !pipeline.indexed && material.blending != Blending::Replace &&
+        material.blending != Blending::Other)
         material.opacity = opacities_.Find(binding.texture, texture, material.linear, context.frame.serial);
     return material;
 }

@@ -103,9 +103,7 @@ private:
             FillRow(inputs_[shader::kSlopeYRow + kUvRow + i], mapping_.perY[i]);
         }
         if (info_.readsFragCoord) {
-            const Viewport& viewport = *pipeline_.viewport;
-            FillRow(inputs_[shader::kFragCoordRow + 2],
-                    viewport.minDepth + mapping_.depth * (viewport.maxDepth - viewport.minDepth));
+            FillRow(inputs_[shader::kFragCoordRow + 2], WindowDepth(mapping_, pipeline_.state->viewport));
             FillRow(inputs_[shader::kFragCoordRow + 3], 1);
         }
         if (info_.readsFrontFacing)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "renderers/software/depth_buffer.hpp"
 #include "renderers/software/pixels/texel_spans.hpp"
 #include "renderers/software/pixels/texture.hpp"
 #include "renderers/software/sprites/scene_builder.hpp"
@@ -40,14 +41,17 @@ public:
         scene_.shade = PickShader(level);
     }
 
-    bool Accepts(const frame::Frame& frame, const frame::Pass& pass, const frame::Draw& draw) const {
+    bool Accepts(const frame::Frame& frame, const frame::Pass& pass, const frame::Draw& draw,
+                 const DepthBuffer* depth) const {
         const frame::RenderState& state = frame.states[draw.state];
-        if (state.depthStencil.depthEnable || state.depthStencil.stencilEnable || state.occlusion ||
-            state.rasterizer.fillMode != FillMode::Solid || pass.colorCount != 1 ||
-            resources_.textures[pass.colors[0].texture].Desc().samples > 1)
+        const frame::TextureDesc& target = resources_.textures[pass.colors[0].texture].Desc();
+        if (state.depthStencil.stencilEnable || state.occlusion || state.rasterizer.fillMode != FillMode::Solid ||
+            pass.colorCount != 1 || target.samples > 1)
             return false;
         const Program& program = resources_.programs[draw.shading.program];
-        if (program.source->stock == shader::StockEffect::Sprite) return true;
+        const bool stock = program.source->stock == shader::StockEffect::Sprite;
+        if (state.depthStencil.depthEnable) return depth && stock && IsByteColor(target.format);
+        if (stock) return true;
         constexpr std::uint64_t kFirstTarget = 0xF;
         const shader::KernelInfo& info = program.fragment->Info();
         return (info.outputs & kFirstTarget) == kFirstTarget && !info.needsQuads && draw.shading.storage.count == 0 &&
@@ -55,11 +59,15 @@ public:
     }
 
     void Draw(const frame::Frame& frame, std::span<const frame::Draw> draws, const PixelBuffer& target,
-              const std::optional<Vector4>& clear) {
+              const std::optional<Vector4>& clear, DepthBuffer* depth) {
         const auto isStock = [&](const frame::Draw& draw) {
             return resources_.programs[draw.shading.program].source->stock == shader::StockEffect::Sprite;
         };
+        const auto testsDepth = [&](const frame::Draw& draw) {
+            return frame.states[draw.state].depthStencil.depthEnable;
+        };
         scene_.target = target;
+        scene_.depth = std::ranges::any_of(draws, testsDepth) ? depth : nullptr;
         scene_.tileColumns = int(DivideUp(target.width, kTileWidth));
         scene_.tileRows = int(DivideUp(target.height, kTileHeight));
         scene_.usesPainter = IsByteColor(target.format) && std::ranges::any_of(draws, isStock);
@@ -134,7 +142,7 @@ private:
         // Rows this far apart share a few sets of the cache, and the kernels walk down columns.
         constexpr int kClashingStride = 1024;
         const int threads = workers_.ThreadCount();
-        return scene_.usesPainter && scene_.target.format == SurfaceFormat::Color && !scene_.crowded &&
+        return scene_.usesPainter && scene_.target.format == SurfaceFormat::Color && !scene_.crowded && !scene_.depth &&
                scene_.target.stride % kClashingStride != 0 && (threads == 1 || rows >= kLeastRowsPerThread * threads);
     }
 
@@ -150,12 +158,15 @@ private:
         scene_.crowded = pixels > kCrowdedDepth * whole;
         if (filler_) pixels += whole / 4;
 
-        const int columns = bounds.Width(), rows = bounds.Height();
-        scene_.paintsInPlace = CanPaintInPlace(rows);
-        const int tilesInItem = scene_.paintsInPlace ? columns : 1, items = columns * rows / tilesInItem;
+        // One thread takes all the tiles that share a row being painted in place, or a tile of the depth buffer.
+        scene_.paintsInPlace = CanPaintInPlace(bounds.Height());
+        const int wide = scene_.paintsInPlace ? bounds.Width() : 1, high = scene_.depth ? kTileSide / kTileHeight : 1;
+        const int columns = bounds.Width() / wide, firstRow = bounds.top / high;
+        const int items = columns * (int(DivideUp(bounds.bottom, high)) - firstRow);
         const auto draw = [&](int item, int thread) {
-            for (int i = item * tilesInItem; i < (item + 1) * tilesInItem; ++i)
-                DrawTile(bounds.left + i % columns, bounds.top + i / columns, thread);
+            const int left = bounds.left + item % columns * wide, top = (firstRow + item / columns) * high;
+            for (int row = top; row < std::min<int>(top + high, bounds.bottom); ++row)
+                for (int column = left; column < left + wide; ++column) DrawTile(column, row, thread);
         };
         if (pixels >= kWorthSharing || !scene_.usesPainter) return workers_.ForEach(items, draw);
         for (int item = 0; item < items; ++item) draw(item, 0);
@@ -198,13 +209,14 @@ SpriteRenderer::SpriteRenderer(const Resources& resources, WorkerPool& workers, 
 
 SpriteRenderer::~SpriteRenderer() = default;
 
-bool SpriteRenderer::Accepts(const frame::Frame& frame, const frame::Pass& pass, const frame::Draw& draw) const {
-    return impl_->Accepts(frame, pass, draw);
+bool SpriteRenderer::Accepts(const frame::Frame& frame, const frame::Pass& pass, const frame::Draw& draw,
+                             const DepthBuffer* depth) const {
+    return impl_->Accepts(frame, pass, draw, depth);
 }
 
 void SpriteRenderer::Draw(const frame::Frame& frame, std::span<const frame::Draw> draws, const PixelBuffer& target,
-                          const std::optional<Vector4>& clear) {
-    impl_->Draw(frame, draws, target, clear);
+                          const std::optional<Vector4>& clear, DepthBuffer* depth) {
+    impl_->Draw(frame, draws, target, clear, depth);
 }
 
 }  // namespace tessera::software

@@ -12,6 +12,8 @@
 
 namespace tessera::software {
 
+class DepthBuffer;
+
 class SpriteRenderer {
 public:
     /// Both give the same bytes. Tests hold the fused kernels to the general path.
@@ -21,10 +23,11 @@ public:
     ~SpriteRenderer();
 
     /// Whether a sprite draw can come here. The others are drawn as triangles.
-    bool Accepts(const frame::Frame& frame, const frame::Pass& pass, const frame::Draw& draw) const;
+    bool Accepts(const frame::Frame& frame, const frame::Pass& pass, const frame::Draw& draw,
+                 const DepthBuffer* depth = nullptr) const;
     /// Fills `target` with `clear`, if given, then draws. Touches no memory outside the target's pixels.
     void Draw(const frame::Frame& frame, std::span<const frame::Draw> draws, const PixelBuffer& target,
-              const std::optional<Vector4>& clear);
+              const std::optional<Vector4>& clear, DepthBuffer* depth = nullptr);
 
 private:
     class Impl;

@@ -31,6 +31,10 @@ struct Canvas {
     alignas(64) std::array<std::uint32_t, kTileStride * kTileHeight> layer{};
     /// Indexed or B, G, R, A texels that have been converted.
     std::vector<std::uint32_t> window;
+    /// For a DepthPlane: the tile's depths, and the vectors of pixels to be put back.
+    std::vector<float> depths;
+    std::vector<std::uint32_t> spared, sparedMasks;
+    std::vector<std::int32_t> sparedOffsets;
     ShadingRows rows;
 };
 
