@@ -17,5 +17,5 @@ void main() {
     if (CLAMP_TO_SOURCE) texel = textureGrad(spriteTexture, clamp(uv, uvBounds.xy, uvBounds.zw), dFdx(uv), dFdy(uv));
     else texel = texture(spriteTexture, uv);
     if (PALETTE) texel = texelFetch(palette, ivec2(int(texel.r * 255.0 + 0.5), 0), 0);
-    result = texel * color;
+    result = UNTINTED ? texel : texel * color;
 }

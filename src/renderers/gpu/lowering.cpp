@@ -1,8 +1,7 @@
 #include "renderers/gpu/lowering.hpp"
 
 #include <algorithm>
-#include <cstring>
-#include <limits>
+#include <glm/common.hpp>
 
 #include "frame/sprite_lowering.hpp"
 
@@ -29,6 +28,18 @@ bool HasVertex(std::span<const frame::VertexAttribute> attributes, std::span<con
         const frame::VertexStream& stream = streams[attribute.stream];
         const std::int64_t end = vertex * stream.stride + attribute.offset + ByteSize(attribute.format);
         return stream.frequency != 0 || end <= stream.records.bytes.count;
+    });
+}
+
+/// Whether each pixel of these sprites samples the very centre of a texel, as in tile maps and text.
+bool CopiesTexels(std::span<const frame::SpriteQuad> quads, const frame::SpriteTransform& transform) {
+    // Adding this rounds away a fraction, without the call that rounding is on the oldest x86-64.
+    const auto isWhole = [](Vector2 value) { return (value + 0x1.8p23f) - 0x1.8p23f == value; };
+    if (transform.xAxis != Vector2(1, 0) || transform.yAxis != Vector2(0, 1)) return false;
+    return std::ranges::all_of(quads, [&](const frame::SpriteQuad& quad) {
+        const Vector2 size = glm::abs(quad.sourceTo - quad.sourceFrom);
+        return quad.xAxis == Vector2(size.x, 0) && quad.yAxis == Vector2(0, size.y) && isWhole(size) &&
+               isWhole(quad.origin + transform.translation) && isWhole(quad.sourceFrom);
     });
 }
 
@@ -121,6 +132,13 @@ template <class TextureOf>
 void Lowering::AddSprites(DrawCall call, std::span<const frame::SpriteQuad> quads,
                           const frame::SpriteTransform& transform, TextureOf textureOf) {
     const shader::Program& program = *call.bindings.program->desc.program;
+    // A clamp or a tint that changes nothing still costs a CPU emulator a fifth of its time.
+    if (const std::uint32_t asked = call.bindings.program->desc.variant;
+        program.stock == shader::StockEffect::Sprite &&
+        (asked == 0 || (asked == shader::kSpriteClampToSource && CopiesTexels(quads, transform)))) {
+        const auto isTinted = [](const frame::SpriteQuad& quad) { return quad.color != Color::White; };
+        call.bindings.program = &objects_.SpriteProgram(std::ranges::any_of(quads, isTinted));
+    }
     const auto& samplers = program.reflection.samplers;
     const auto spriteSampler = std::size_t(std::ranges::find(samplers, 0, &shader::Sampler::slot) - samplers.begin());
     std::array<TextureUse, kMaxTextures + 1> textures;
@@ -289,7 +307,7 @@ const WorkList& Lowering::LowerDispatch(const frame::Frame& frame, const frame::
 const WorkList& Lowering::LowerOwnSprites(std::span<const frame::SpriteQuad> quads, const frame::RenderState& state,
                                           TextureUse texture) {
     Begin(nullptr);
-    Program& program = objects_.SpriteProgram();
+    Program& program = objects_.SpriteProgram(false);
     for (const shader::Sampler& sampler : program.Reflection().samplers)
         work_.textures.push_back(objects_.Unbound(sampler.shape));
     const Bindings bindings{.program = &program, .textures = {0, std::uint32_t(work_.textures.size())}};

@@ -20,7 +20,7 @@ public:
                               std::vector<frame::QueryId>& occlusion);
     /// The work is one call, of which only the bindings mean anything.
     const WorkList& LowerDispatch(const frame::Frame& frame, const frame::Dispatch& dispatch);
-    /// For the renderer's own drawing, with the stock sprite program. The state must outlive the work.
+    /// For the renderer's own drawing, with the stock sprite program and no tint. The state must outlive the work.
     const WorkList& LowerOwnSprites(std::span<const frame::SpriteQuad> quads, const frame::RenderState& state,
                                     TextureUse texture);
 

@@ -81,9 +81,13 @@ Slice Objects::SpriteIndices() {
     return {spriteIndices_.get(), 0, spriteIndices_->desc.bytes};
 }
 
-Program& Objects::SpriteProgram() {
-    if (!spriteProgram_) spriteProgram_ = backend_.CreateProgram({shader::StockProgram(shader::StockEffect::Sprite)});
-    return *spriteProgram_;
+Program& Objects::SpriteProgram(bool tinted) {
+    // As shaders/sprite.glsl tests it.
+    constexpr std::uint32_t kUntinted = 4;
+    std::unique_ptr<Program>& program = spritePrograms_[tinted];
+    if (!program)
+        program = backend_.CreateProgram({shader::StockProgram(shader::StockEffect::Sprite), tinted ? 0 : kUntinted});
+    return *program;
 }
 
 }  // namespace tessera::gpu

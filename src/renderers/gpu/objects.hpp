@@ -42,8 +42,8 @@ public:
     TextureUse Unbound(shader::SamplerShape shape);
     /// The triangles of kSpritesPerRun quads.
     Slice SpriteIndices();
-    /// The stock sprite program's plain variant.
-    Program& SpriteProgram();
+    /// The stock sprite program with no clamp and no palette. Untinted, it ignores the sprites' colours.
+    Program& SpriteProgram(bool tinted);
 
     /// Drivers allow only a few thousand samplers, and an animated mip bias makes a new one each frame.
     void DiscardSurplusSamplers(Garbage& garbage);
@@ -69,7 +69,7 @@ private:
     std::unordered_map<SamplerDesc, std::unique_ptr<Sampler>, SamplerHash> samplers_;
     std::array<std::unique_ptr<Texture>, 4> unbound_;
     std::unique_ptr<Buffer> spriteIndices_;
-    std::unique_ptr<Program> spriteProgram_;
+    std::array<std::unique_ptr<Program>, 2> spritePrograms_;
 };
 
 }  // namespace tessera::gpu

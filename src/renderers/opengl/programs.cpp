@@ -1,8 +1,10 @@
 #include "renderers/opengl/programs.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cstring>
+#include <set>
 
 #include "base/fail.hpp"
 
@@ -18,23 +20,25 @@ void Require(GLuint object, GLenum status, PFNGLGETSHADERIVPROC get, PFNGLGETSHA
     Fail<NotSupportedError>("the OpenGL driver cannot run the effect: {}", log.data());
 }
 
-/// Which of a plain uniform array's elements the source reads, in order: all of them if it computes an index.
-std::vector<std::uint32_t> ElementsRead(const GlslStage& stage, std::string_view array, std::uint32_t size) {
+/// Which floats of a plain uniform array the source reads, in order; nothing if it computes an index.
+std::optional<std::vector<std::uint32_t>> FloatsRead(const GlslStage& stage, std::string_view array,
+                                                     std::uint32_t size) {
+    constexpr std::string_view kParts = "xyzw";
     const std::string& source = stage.source;
     const std::string access = fmt::format("{}[", array);
-    std::vector<bool> read(size + 1);
-    // Its declaration looks like a read of the element after the last.
+    std::set<std::uint32_t> floats;
     for (std::size_t at = 0; (at = source.find(access, at)) != std::string::npos;) {
         at += access.size();
         std::uint32_t element = 0;
         const char* end = std::from_chars(&source[at], source.data() + source.size(), element).ptr;
-        if (*end == ']') read[std::min(element, size)] = true;
-        else read.assign(size + 1, true);
+        if (*end != ']') return std::nullopt;
+        // Its declaration looks like a read past the end.
+        if (element >= size) continue;
+        const std::string_view swizzle(end + 2, end[1] == '.' ? std::strspn(end + 2, kParts.data()) : 0);
+        for (const char part : swizzle.empty() ? kParts : swizzle)
+            floats.insert(4 * element + std::uint32_t(kParts.find(part)));
     }
-    std::vector<std::uint32_t> elements;
-    for (std::uint32_t element = 0; element < size; ++element)
-        if (read[element]) elements.push_back(element);
-    return elements;
+    return std::vector(floats.begin(), floats.end());
 }
 
 }  // namespace
@@ -74,16 +78,23 @@ std::vector<GlslStage> Program::Translate() {
     const Driver& gl = name_.gl;
     GlslDialect dialect{gl.es, std::min(10 * gl.version, kNewestGlsl), gl.ClipControl != nullptr};
     const auto isFloat = [](const shader::Uniform& uniform) { return uniform.type == shader::ScalarType::Float; };
-    plainUniforms = Reflection().uniformBytes <= kMaxPlainBytes && std::ranges::all_of(Reflection().uniforms, isFloat);
-    for (;; plainUniforms = false) {
-        dialect.plainUniforms = plainUniforms;
+    const auto hasFixedIndices = [](const GlslStage& stage) {
+        return std::ranges::all_of(stage.blocks, [&](const GlslStage::Binding& block) {
+            return FloatsRead(stage, block.name, 0).has_value();
+        });
+    };
+    if (Reflection().uniformBytes <= kMaxPlainBytes && std::ranges::all_of(Reflection().uniforms, isFloat)) {
+        dialect.plainUniforms = true;
         try {
-            return TranslateToGlsl(desc, dialect);
-        } catch (const NotSupportedError&) {
-            // Not every use of a block can be written as one of an array.
-            if (!plainUniforms) throw;
+            std::vector<GlslStage> stages = TranslateToGlsl(desc, dialect);
+            // A computed index is not always translated to valid GLSL, and a buffer suits it better.
+            plainUniforms = std::ranges::all_of(stages, hasFixedIndices);
+            if (plainUniforms) return stages;
+        } catch (const NotSupportedError&) {  // NOLINT(bugprone-empty-catch): not every use of a block fits an array
         }
+        dialect.plainUniforms = false;
     }
+    return TranslateToGlsl(desc, dialect);
 }
 
 void Program::FindBlock(const GlslStage& stage, const GlslStage::Binding& block) {
@@ -93,22 +104,27 @@ void Program::FindBlock(const GlslStage& stage, const GlslStage::Binding& block)
         if (index != GL_INVALID_INDEX) gl.UniformBlockBinding(Name(), index, block.index);
     } else if (const GLint location = gl.GetUniformLocation(Name(), block.name.c_str()); location != -1) {
         const shader::UniformBlock& layout = Reflection().blocks[block.index];
-        const std::uint32_t size = layout.bytes / sizeof(Vector4);
+        // The driver drops the end of the array if this variant never reads it, and what lies there may be anything.
+        std::uint32_t size = layout.bytes / sizeof(Vector4);
+        while (size > 1 && gl.GetUniformLocation(Name(), fmt::format("{}[{}]", block.name, size - 1).c_str()) == -1)
+            --size;
         plainBlocks_.push_back(
-            {location, layout.offset, ElementsRead(stage, block.name, size), std::vector(size, Vector4(0))});
+            {location, layout.offset, *FloatsRead(stage, block.name, size), std::vector<float>(4 * std::size_t{size})});
     }
 }
 
 void Program::SetUniforms(const std::byte* bytes) {
     for (PlainBlock& block : plainBlocks_) {
         const std::byte* given = bytes + block.offset;
-        const auto same = [&](std::uint32_t element) {
-            return std::memcmp(given + element * sizeof(Vector4), &block.values[element], sizeof(Vector4)) == 0;
+        const auto same = [&](std::uint32_t index) {
+            std::uint32_t bits = 0;
+            std::memcpy(&bits, given + index * sizeof(float), sizeof bits);
+            return bits == std::bit_cast<std::uint32_t>(block.values[index]);
         };
-        if (std::ranges::all_of(block.elementsRead, same)) continue;
-        const std::uint32_t count = block.elementsRead.back() + 1;
-        std::memcpy(static_cast<void*>(block.values.data()), given, count * sizeof(Vector4));
-        name_.gl.Uniform4fv(block.location, GLsizei(count), &block.values.front().x);
+        if (std::ranges::all_of(block.floatsRead, same)) continue;
+        const std::uint32_t count = block.floatsRead.back() / 4 + 1;
+        std::memcpy(block.values.data(), given, count * sizeof(Vector4));
+        name_.gl.Uniform4fv(block.location, GLsizei(count), block.values.data());
     }
 }
 

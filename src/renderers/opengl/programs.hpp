@@ -33,9 +33,9 @@ private:
     struct PlainBlock {
         GLint location;
         std::uint32_t offset;
-        std::vector<std::uint32_t> elementsRead;
+        std::vector<std::uint32_t> floatsRead;
         /// What the driver has.
-        std::vector<Vector4> values;
+        std::vector<float> values;
     };
 
     std::vector<GlslStage> Translate();
