@@ -2,7 +2,8 @@
 
 set(kernel_headers ${CMAKE_INSTALL_INCLUDEDIR}/tessera/kernels)
 set(stock_shaders ${CMAKE_INSTALL_DATADIR}/tessera/shaders)
-install(FILES src/shader/cpu_kernel.hpp src/shader/native_code.hpp src/shader/operations-inl.hpp src/shader/program.hpp
+install(FILES src/shader/cpu_kernel.hpp src/shader/formulas-inl.hpp src/shader/native_code.hpp
+              src/shader/operations-inl.hpp src/shader/program.hpp
         DESTINATION ${kernel_headers}/shader)
 install(FILES src/simd/dispatch.hpp src/simd/level.hpp DESTINATION ${kernel_headers}/simd)
 install(DIRECTORY shaders/ DESTINATION ${stock_shaders})

@@ -4,7 +4,7 @@ find_path(SPIRV_INCLUDE_DIR spirv/unified1/spirv.hpp REQUIRED)
 tessera_module(
   shader_lowering HOT
   SOURCES builder.cpp link.cpp liveness.cpp lower_flow.cpp lower_memory.cpp lower_sampling.cpp lower_values.cpp
-          lowering.cpp schedule.cpp spirv_module.cpp
+          lowering.cpp schedule.cpp spirv_module.cpp stretches.cpp
   SIMD row_operations.cpp)
 target_include_directories(tessera_shader_lowering SYSTEM PRIVATE ${SPIRV_INCLUDE_DIR})
 
@@ -34,6 +34,18 @@ _tessera_set_up_effects(
   INCLUDES ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src
   SYSTEM_INCLUDES ${HIGHWAY_INCLUDE_DIR}
   OPTIONS ${TESSERA_SIMD_OPTIONS})
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CMAKE_CROSSCOMPILING)
+  find_package(asmjit CONFIG QUIET)
+  if(NOT asmjit_FOUND)
+    tessera_left_out("the JIT, without which run-time shaders are slower" "Install libasmjit-dev.")
+  endif()
+endif()
+if(asmjit_FOUND)
+  tessera_module(shader_jit SOURCES jit.cpp LINK asmjit::asmjit)
+else()
+  tessera_module(shader_jit SOURCES no_jit.cpp)
+endif()
 
 tessera_module(shader HOT SOURCES cpu_kernel.cpp embedded.cpp interpreter.cpp)
 file(GLOB present CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*.vert)

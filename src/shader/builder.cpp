@@ -68,8 +68,7 @@ Term Builder::Share(const Instruction& instruction) {
     return added ? Append(instruction) : Term{this, entry->second};
 }
 
-std::array<Term, 4> Builder::ShareFour(const Instruction& instruction) {
-    const Term source = Share(instruction);
+std::array<Term, 4> Builder::FourResults(Term source) {
     std::array<Term, 4> results;
     for (std::uint32_t index = 0; index < 4; ++index)
         results[index] = Share(MakeInstruction(Op::Result, index, {source}));

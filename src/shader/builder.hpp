@@ -47,8 +47,9 @@ public:
     /// Gives an equal instruction that is in reach, or else appends this one.
     Term Share(const Instruction& instruction);
     Term Append(const Instruction& instruction);
-    /// Shares an instruction that has four results.
-    std::array<Term, 4> ShareFour(const Instruction& instruction);
+    /// Of the instruction that was just shared or appended.
+    std::array<Term, 4> FourResults(Term source);
+    std::array<Term, 4> ShareFour(const Instruction& instruction) { return FourResults(Share(instruction)); }
 
     /// Whether the value follows from the uniforms alone.
     bool IsInvariant(Term term) const { return invariant_[std::size_t(term.value)]; }

@@ -1,6 +1,7 @@
 #include "shader/cpu_kernel.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <utility>
 
 #include "base/fail.hpp"
@@ -12,6 +13,9 @@ namespace tessera::shader {
 namespace {
 
 constexpr int kMaxBatchesInGroup = kMaxGroupInvocations / kBatchLanes;
+
+/// The time to allocate registers grows faster than the code does.
+constexpr Value kMaxJitInstructions = 12'000;
 
 /// The same interface as the Interpreter.
 struct Generated {
@@ -117,6 +121,11 @@ private:
     GroupLayout group_;
 };
 
+bool AllowsJit() {
+    const char* setting = std::getenv("TESSERA_JIT");
+    return !setting || std::string_view(setting) != "0";
+}
+
 /// The varyings that the fragment stage reads.
 std::uint64_t VaryingsRead(const Program& program, std::uint32_t variant) {
     if (program.native && program.native->cppFragment) return program.native->cppFragment()->Info().inputs;
@@ -124,33 +133,35 @@ std::uint64_t VaryingsRead(const Program& program, std::uint32_t variant) {
     return Liveness(ir, VariantSet(1)).Describe(0).inputs;
 }
 
-std::unique_ptr<CpuKernel> Interpret(const Program& program, Stage stage, std::uint32_t variant, simd::Level level) {
+}  // namespace
+
+std::unique_ptr<CpuKernel> MakeInterpretedKernel(const Program& program, Stage stage, std::uint32_t variant,
+                                                 simd::Level level, bool jit) {
     std::vector<std::uint64_t> rowsRead;
     if (stage == Stage::Vertex) rowsRead = {VaryingsRead(program, variant)};
     const Ir ir = Lower(program, stage, variant);
     const Liveness liveness(ir, VariantSet(1), rowsRead);
-    Interpreter interpreter(ir, liveness, level);
+    Interpreter interpreter(ir, liveness, level, jit && ir.Size() <= kMaxJitInstructions ? Jit::Make(level) : nullptr);
+    if (!interpreter.IsComplete()) return MakeInterpretedKernel(program, stage, variant, level, false);
     KernelInfo info = liveness.Describe(0);
     info.scratchRows = interpreter.ScratchRows();
     info.constantBytes = interpreter.ConstantBytes();
     return std::make_unique<Kernel<Interpreter>>(std::move(interpreter), info, ir.privateRows, program.reflection);
 }
 
-}  // namespace
-
 std::unique_ptr<CpuKernel> MakeCpuKernel(const Program& program, Stage stage, std::uint32_t variant,
                                          simd::Level level) {
     if ((stage == Stage::Compute) == program.compute.empty()) Fail<ArgumentError>("the program has no such stage");
     const NativeCode* native = program.native.get();
     if (native && native->cppFragment && stage == Stage::Fragment) return native->cppFragment();
-    if (!native || !native->generated) return Interpret(program, stage, variant, level);
+    if (!native || !native->generated) return MakeInterpretedKernel(program, stage, variant, level, AllowsJit());
 
     const std::span<const NativeVariant> variants = native->generated->variants[std::size_t(stage)];
     if (variant >= variants.size())
         Fail<ArgumentError>("the program has {} variants, so not {}", variants.size(), variant);
     const NativeVariant& chosen = variants[variant];
     const NativeFunctions* kernels = native->generated->kernels(level);
-    if (!kernels) return Interpret(program, stage, variant, level);
+    if (!kernels) return MakeInterpretedKernel(program, stage, variant, level, AllowsJit());
     return std::make_unique<Kernel<Generated>>(Generated{kernels[chosen.kernel], chosen.choices}, *chosen.info,
                                                chosen.privateRows, program.reflection);
 }

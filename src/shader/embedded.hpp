@@ -14,6 +14,10 @@ struct NativeCode {
     std::function<std::unique_ptr<CpuKernel>()> cppFragment{};
 };
 
+/// What MakeCpuKernel does for a program with no native code. `jit` allows the JIT, where there is one.
+std::unique_ptr<CpuKernel> MakeInterpretedKernel(const Program& program, Stage stage, std::uint32_t variant,
+                                                 simd::Level level, bool jit);
+
 Program LoadEmbedded(const EmbeddedProgram& embedded);
 
 /// As Link, with the stock sprite vertex shader.

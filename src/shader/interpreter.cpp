@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "shader/stretches.hpp"
 
 namespace tessera::shader {
 namespace {
@@ -37,7 +38,10 @@ public:
     }
 
 private:
-    RowOperand& PlaceOf(Value value) { return places_[std::size_t(value)]; }
+    RowOperand& PlaceOf(Value value) {
+        std::optional<RowOperand>& place = places_[std::size_t(value)];
+        return place ? *place : place.emplace();
+    }
 
     void PlaceLiterals(std::span<const Value> reads) {
         std::vector<std::uint32_t> words;
@@ -67,20 +71,26 @@ private:
     }
 
     void AssembleRun(std::span<const Value> reads) {
+        // The JIT works on each group of lanes apart, so even what is the same in all of them takes a row.
+        const Rate leastInRows = self_.jit_ ? Rate::Batch : Rate::Lane;
+        std::vector<bool> inMemory(places_.size(), true);
+        if (self_.jit_)
+            inMemory = CutIntoStretches(schedule_, [&](Value value) { return Jit::LeavesOut(schedule_, value); });
+
         // A value is computed in the first output row that it goes to.
-        std::vector<bool> inOutput(places_.size());
+
         ForEachStep(schedule_.run, [&](const Step& step) {
             if (step.kind != Step::Kind::Compute || ir_[step.value].op != Op::Output) return;
             const Value value = ir_[step.value].operands[0];
-            if (schedule_.RateOf(value) != Rate::Lane || IsLeaf(ir_[value].op) || inOutput[std::size_t(value)]) return;
-            inOutput[std::size_t(value)] = true;
+            if (schedule_.RateOf(value) != Rate::Lane || IsLeaf(ir_[value].op) || !inMemory[std::size_t(value)]) return;
+            inMemory[std::size_t(value)] = false;
             PlaceOf(value) = RowAt(kOutputBase, ir_[step.value].immediate);
         });
         const Places rows = AllocatePlaces(schedule_, [&](Value value) {
-            return schedule_.RateOf(value) == Rate::Lane && !inOutput[std::size_t(value)];
+            return schedule_.RateOf(value) >= leastInRows && inMemory[std::size_t(value)];
         });
         const Places groups =
-            AllocatePlaces(schedule_, [&](Value value) { return schedule_.RateOf(value) == Rate::Batch; });
+            AllocatePlaces(schedule_, [&](Value value) { return schedule_.RateOf(value) < leastInRows; });
 
         // The scratch rows hold the private memory, the valid lanes, the values of lanes, and then groups.
         const auto validRow = std::size_t(ir_.privateRows),
@@ -113,9 +123,10 @@ private:
         const Instruction& in = ir_[value];
         Call call{in.op, in.immediate};
         if (in.op == Op::Sample) call.options = ir_.samples[in.immediate];
-        else if (HasFourResults(in.op)) call.lastOffset = ir_.LastOffset(in);
+        else if (in.op == Op::UniformFour || in.op == Op::TableFour) call.lastOffset = ir_.LastOffset(in);
         for (std::size_t index = 0; index < call.operands.size(); ++index)
-            if (in.operands[index] != kNoValue) call.operands[index] = PlaceOf(in.operands[index]);
+            call.operands[index] =
+                in.operands[index] == kNoValue ? RowOperand{0, kNullBase} : PlaceOf(in.operands[index]);
         for (std::size_t index = 0; index < results.size(); ++index) call.results[index] = PlaceOf(results[index]);
         code.push_back({.action = Action::Call, .target = std::uint32_t(self_.calls_.size())});
         self_.calls_.push_back(call);
@@ -153,6 +164,10 @@ private:
                 AddTest(code, Action::JumpUnless, step.value, step.truth);
                 Assemble(code, step.body);
                 code[start].target = std::uint32_t(code.size());
+            } else if (step.kind == Step::Kind::Stretch) {
+                code.push_back({self_.jit_->Compile(schedule_, step.body, places_)});
+                self_.complete_ &= code.back().function != nullptr;
+                if (HasLoop(step.body)) code.push_back({.action = Action::CheckTurns});
             } else if (step.kind == Step::Kind::Loop) {
                 const std::size_t exit = Assemble(code, step.body);
                 code.push_back({.action = Action::JumpBack, .target = start});
@@ -165,20 +180,19 @@ private:
     }
 
     Interpreter& self_;
-    const Schedule schedule_;
+    Schedule schedule_;
     const Ir& ir_;
-    std::vector<RowOperand> places_;
+    std::vector<std::optional<RowOperand>> places_;
 };
 
-Interpreter::Interpreter(const Ir& ir, const Liveness& liveness, simd::Level level)
-    : operations_(RowOperationsFor(level)), table_(ir.table) {
-    const Assembler assembler(*this, MakeSchedule(ir, liveness, Driver::Interpreter));
+Interpreter::Interpreter(const Ir& ir, const Liveness& liveness, simd::Level level, std::unique_ptr<Jit> jit)
+    : operations_(RowOperationsFor(level)), jit_(std::move(jit)), table_(ir.table) {
+    const Assembler assembler(*this, MakeSchedule(ir, liveness, jit_ ? Driver::Compiler : Driver::Interpreter));
 }
 
 void Interpreter::Execute(const Call& call, const RowFrame& frame, Invocation* invocation) const {
-    CallRows rows{};
-    for (std::size_t index = 0; index < rows.size(); ++index)
-        if (call.operands[index]) rows[index] = frame.Find(*call.operands[index]);
+    const auto rows =
+        std::apply([&](const auto&... operands) { return CallRows{frame.Find(operands)...}; }, call.operands);
     const std::array<float*, 4> results{frame.Find(call.results[0]), frame.Find(call.results[1]),
                                         frame.Find(call.results[2]), frame.Find(call.results[3])};
     const auto broadcast = [&](std::uint32_t word) { operations_.broadcast(BaseOf(&word), 1, results[0]); };
@@ -190,11 +204,11 @@ void Interpreter::Execute(const Call& call, const RowFrame& frame, Invocation* i
         case Op::StorageFact: return broadcast(StorageFact(invocation->bindings, call.immediate));
         case Op::UniformFour:
         case Op::TableFour: {
-            const std::byte* array = call.op == Op::TableFour ? BaseOf(table_.data()) : frame.bases[kUniformBase];
+            const std::byte* array = frame.bases[call.op == Op::TableFour ? kTableBase : kUniformBase];
             const int count = call.results[0].step ? int(frame.bytes / sizeof(float)) : kLaneGroup;
             return operations_.loadFour(array + call.immediate, call.lastOffset, rows[0], results, count);
         }
-        default: return CallMemory(*invocation, std::bit_cast<MemoryAccess>(call.immediate), rows, results[0]);
+        default: return CallMemory(*invocation, std::bit_cast<MemoryAccess>(call.immediate), rows, results);
     }
 }
 
@@ -207,8 +221,10 @@ std::uint32_t Interpreter::Execute(std::span<const Code> code, std::uint32_t at,
         } else if (next.action == Action::Call) {
             Execute(calls_[next.target], frame, invocation);
         } else if (next.action == Action::JumpBack) {
-            CountTurn(invocation->turnsLeft);
+            CheckTurns(--invocation->turnsLeft);
             at = next.target;
+        } else if (next.action == Action::CheckTurns) {
+            CheckTurns(invocation->turnsLeft);
         } else {
             const RowOperand& condition = next.arguments.result;
             const bool any =
@@ -223,7 +239,8 @@ std::uint32_t Interpreter::Execute(std::span<const Code> code, std::uint32_t at,
 void Interpreter::Prepare(const std::byte* uniforms, std::byte* constants) const {
     thread_local std::vector<Row> scratch;
     if (std::ssize(scratch) < prepareRows_) scratch.resize(std::size_t(prepareRows_));
-    const RowFrame frame{{BaseOf(scratch.data()), nullptr, nullptr, BaseOf(literals_.data()), BaseOf(uniforms)}};
+    const RowFrame frame{
+        {BaseOf(scratch.data()), nullptr, nullptr, BaseOf(literals_.data()), BaseOf(uniforms), BaseOf(table_.data())}};
     Execute(prepare_, 0, frame, nullptr);
     for (std::size_t index = 0; index < exports_.size(); ++index)
         std::memcpy(constants + 4 * index, frame.Find(exports_[index]), 4);
@@ -232,8 +249,9 @@ void Interpreter::Prepare(const std::byte* uniforms, std::byte* constants) const
 void Interpreter::Run(Invocation& invocation) const {
     const Batch& batch = invocation.batch;
     const RowFrame frame{{BaseOf(batch.scratch), BaseOf(batch.inputs), BaseOf(batch.outputs), BaseOf(literals_.data()),
-                          BaseOf(invocation.bindings.uniforms)},
-                         std::size_t(batch.count + kLaneGroup - 1) / kLaneGroup * kGroupBytes};
+                          BaseOf(invocation.bindings.uniforms), BaseOf(table_.data())},
+                         std::size_t(batch.count + kLaneGroup - 1) / kLaneGroup * kGroupBytes,
+                         &invocation.turnsLeft};
     if (invocation.resumeAt == 0)
         operations_.broadcast(invocation.bindings.constants, exports_.size(), frame.Find(imports_));
     invocation.resumeAt = Execute(run_, invocation.resumeAt, frame, &invocation);

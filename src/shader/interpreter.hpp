@@ -1,17 +1,20 @@
 // Runs a shader that arrived at run time, one operation after another over all the lanes of a batch.
 #pragma once
 
-#include <optional>
+#include <memory>
 
-#include "shader/row_operations.hpp"
+#include "shader/jit.hpp"
 #include "shader/schedule.hpp"
 
 namespace tessera::shader {
 
 class Interpreter {
 public:
-    /// The IR must be that of a single variant.
-    Interpreter(const Ir& ir, const Liveness& liveness, simd::Level level);
+    /// The IR must be that of a single variant. With a `jit`, the stretches between calls become single operations.
+    Interpreter(const Ir& ir, const Liveness& liveness, simd::Level level, std::unique_ptr<Jit> jit);
+
+    /// False if the JIT could not do its part. The interpreter is then of no use.
+    bool IsComplete() const { return complete_; }
 
     /// Counting the private rows.
     int ScratchRows() const { return scratchRows_; }
@@ -21,7 +24,7 @@ public:
     void Run(Invocation& invocation) const;
 
 private:
-    enum class Action : std::uint8_t { Lanes, JumpUnless, JumpBack, Barrier, Call };
+    enum class Action : std::uint8_t { Lanes, JumpUnless, JumpBack, CheckTurns, Barrier, Call };
 
     struct Code {
         /// Set just for Action::Lanes.
@@ -38,7 +41,7 @@ private:
         Op op;
         std::uint32_t immediate, lastOffset = 0;
         SampleOptions options{};
-        std::array<std::optional<RowOperand>, kCallOperands> operands{};
+        std::array<RowOperand, kCallOperands> operands{};
         std::array<RowOperand, 4> results{};
     };
 
@@ -50,6 +53,8 @@ private:
     void Execute(const Call& call, const RowFrame& frame, Invocation* invocation) const;
 
     const RowOperations& operations_;
+    std::unique_ptr<Jit> jit_;
+    bool complete_ = true;
     std::vector<Code> prepare_, run_;
     std::vector<Call> calls_;
     std::vector<Row> literals_;

@@ -36,12 +36,12 @@ enum class Op : std::uint8_t {
     UniformFour,  ///< (offset): four words of the uniforms, from byte `immediate + offset`
     TableFour,    ///< the same, from Ir::table
     Sample,       ///< operands as in CallOperand; `immediate` is an index in Ir::samples
+    Load,         ///< likewise; `immediate` is a packed MemoryAccess
     Result,       ///< (source): its value number `immediate`
 
     Spread,  ///< (value): the same, but in every lane of a row
 
-    // Operands as in CallOperand; `immediate` is a packed MemoryAccess.
-    Load,
+    // These have the operands and the `immediate` of a Load.
     Store,
     Atomic,
 
@@ -56,9 +56,9 @@ inline constexpr int kLaneOperationCount = int(Op::Literal);
 
 inline bool IsLaneOperation(Op op) { return op < Op::Literal; }
 inline bool IsLeaf(Op op) { return op >= Op::Literal && op <= Op::StorageFact; }
-inline bool HasFourResults(Op op) { return op >= Op::UniformFour && op <= Op::Sample; }
+inline bool HasFourResults(Op op) { return op >= Op::UniformFour && op <= Op::Load; }
 /// A call works on whole rows, outside the library of operations.
-inline bool IsCall(Op op) { return op == Op::Sample || (op >= Op::Load && op <= Op::Atomic); }
+inline bool IsCall(Op op) { return op == Op::Sample || op == Op::Load || op == Op::Store || op == Op::Atomic; }
 
 struct LaneOperationInfo {
     std::string_view name;

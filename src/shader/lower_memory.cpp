@@ -168,16 +168,36 @@ std::vector<std::uint32_t> Memory::OffsetsOf(const Pointer& pointer) const {
     return offsets;
 }
 
-Term Memory::Call(MemoryAction action, const Pointer& pointer, std::uint32_t offset, Term word, Term comparand) {
-    MemoryAccess access{action, MemorySpace::Storage, std::uint16_t(pointer.resource)};
+Term Memory::Call(MemoryAction action, const Pointer& pointer, std::uint32_t offset, std::span<const Term> words,
+                  Term comparand) {
+    MemoryAccess access{action, MemorySpace::Storage, std::uint16_t(words.size() - 1), std::uint16_t(pointer.resource)};
     if (pointer.space == Space::Shared) access.space = MemorySpace::Shared;
-    if (pointer.space == Space::Private)
-        access = {action, MemorySpace::Private, std::uint16_t(builder_.ir.privateRows)};
-    const auto row = [&](Term term) { return term ? builder_.Share(MakeInstruction(Op::Spread, 0, {term})) : term; };
-    const Term address = pointer.computed ? IAdd(pointer.computed, offset) : builder_.Constant(offset);
+    if (pointer.space == Space::Private) {
+        access.space = MemorySpace::Private;
+        access.resource = std::uint16_t(builder_.ir.privateRows);
+    }
     const Op op = action == MemoryAction::Load ? Op::Load : action == MemoryAction::Store ? Op::Store : Op::Atomic;
-    return builder_.Append(MakeInstruction(op, std::bit_cast<std::uint32_t>(access),
-                                           {row(address), row(word), row(word ? lanes_() : Term{}), row(comparand)}));
+    Instruction call{op, std::bit_cast<std::uint32_t>(access)};
+    const auto pass = [&](std::size_t operand, Term term) {
+        call.operands[operand] = builder_.Share(MakeInstruction(Op::Spread, 0, {term})).value;
+    };
+    pass(kAddress, pointer.computed ? IAdd(pointer.computed, offset) : builder_.Constant(offset));
+    if (op != Op::Load) pass(kWritingLanes, lanes_());
+    if (comparand) pass(kComparand, comparand);
+    for (std::size_t index = 0; op != Op::Load && index < words.size(); ++index) pass(kWords + index, words[index]);
+    return builder_.Append(call);
+}
+
+/// Loads or stores neighbouring words together.
+void Memory::Transfer(MemoryAction action, const Pointer& pointer, std::span<const std::uint32_t> offsets,
+                      std::span<Term> words) {
+    for (std::size_t first = 0, count = 0; first < words.size(); first += count) {
+        count = 1;
+        while (count < 4 && first + count < words.size() && offsets[first + count] == offsets[first] + 4 * count)
+            ++count;
+        const Term call = Call(action, pointer, offsets[first], words.subspan(first, count));
+        if (action == MemoryAction::Load) std::copy_n(builder_.FourResults(call).begin(), count, &words[first]);
+    }
 }
 
 Term Memory::LoadWord(const Pointer& pointer, std::uint32_t offset) {
@@ -189,18 +209,23 @@ Term Memory::LoadWord(const Pointer& pointer, std::uint32_t offset) {
             const std::uint32_t within = (offset - pointer.offset) % 16;
             return builder_.ShareFour(MakeInstruction(Op::TableFour, offset - within, {pointer.computed}))[within / 4];
         }
-        case Space::Uniform:
+        default:
             if (!pointer.computed) return builder_.Leaf(Op::Uniform, offset);
             return builder_.ShareFour(
                 MakeInstruction(Op::UniformFour, offset & ~15u, {pointer.computed}))[offset / 4 % 4];
-        default: return Call(MemoryAction::Load, pointer, offset);
     }
 }
 
 Terms Memory::Load(spv::Id id) {
     const Pointer& pointer = Find(id);
+    const std::vector<std::uint32_t> offsets = OffsetsOf(pointer);
     Terms value;
-    for (const std::uint32_t offset : OffsetsOf(pointer)) {
+    if (IsInMemory(pointer)) {
+        value.resize(offsets.size());
+        Transfer(MemoryAction::Load, pointer, offsets, value);
+        return value;
+    }
+    for (const std::uint32_t offset : offsets) {
         value.push_back(LoadWord(pointer, offset));
         for (const Choice& choice : pointer.choices)
             value.back() = Select(choice.condition, LoadWord(pointer, offset + choice.offset), value.back());
@@ -208,16 +233,16 @@ Terms Memory::Load(spv::Id id) {
     return value;
 }
 
-void Memory::Store(spv::Id id, const Terms& value) {
+void Memory::Store(spv::Id id, Terms value) {
     const Pointer& pointer = Find(id);
     // A table already holds the one value that is ever stored in it.
     if (pointer.space == Space::Table) return;
     if (pointer.space == Space::Uniform || pointer.space == Space::Handle)
         Fail<LoadError>("the shader writes a uniform");
     const std::vector<std::uint32_t> offsets = OffsetsOf(pointer);
+    if (IsInMemory(pointer)) return Transfer(MemoryAction::Store, pointer, offsets, value);
     for (std::size_t index = 0; index < offsets.size(); ++index) {
-        if (pointer.space != Space::Slots) Call(MemoryAction::Store, pointer, offsets[index], value[index]);
-        else if (pointer.choices.empty()) slots_[offsets[index] / 4] = value[index];
+        if (pointer.choices.empty()) slots_[offsets[index] / 4] = value[index];
         for (const Choice& choice : pointer.choices) {
             Term& slot = slots_[(offsets[index] + choice.offset) / 4];
             slot = Select(choice.condition, value[index], slot);
@@ -230,7 +255,7 @@ Term Memory::Atomic(const SpirvInstruction& in) {
     if (pointer.space != Space::Storage && pointer.space != Space::Shared)
         Fail<NotSupportedError>("the CPU runs atomic operations only on buffers and shared variables");
     const auto call = [&](MemoryAction action, Operand word) {
-        return Call(action, pointer, pointer.offset, builder_.Constant(word));
+        return Call(action, pointer, pointer.offset, std::array{builder_.Constant(word)});
     };
     const auto operand = [&] { return scope_[in[3]][0]; };
     switch (in.op) {
@@ -248,8 +273,7 @@ Term Memory::Atomic(const SpirvInstruction& in) {
         case spv::OpAtomicAnd: return call(MemoryAction::And, operand());
         case spv::OpAtomicOr: return call(MemoryAction::Or, operand());
         case spv::OpAtomicXor: return call(MemoryAction::Xor, operand());
-        default:
-            return Call(MemoryAction::CompareExchange, pointer, pointer.offset, scope_[in[4]][0], scope_[in[5]][0]);
+        default: return Call(MemoryAction::CompareExchange, pointer, pointer.offset, scope_[in[4]], scope_[in[5]][0]);
     }
 }
 
@@ -269,6 +293,7 @@ Terms Memory::AccessImage(const SpirvInstruction& in) {
     const Term x = scope_[in[1]][0], y = scope_[in[1]][1];
     const Term address = IAdd(IMul(y, Fact(*binding, kStorageStride)), IMul(x, bytes));
     const Pointer texel{Space::Storage, 0, *binding, 0, Select(ULess(x, width) & ULess(y, height), address, kNowhere)};
+    constexpr std::uint32_t kOffsets[]{0, 4, 8, 12};
     const Term zero = builder_.Constant(0.f);
     Terms words;
     if (in.op == spv::OpImageWrite) {
@@ -277,12 +302,12 @@ Terms Memory::AccessImage(const SpirvInstruction& in) {
         if (format == SurfaceFormat::Color) words = {PackUnorm4(words)};
         if (format == SurfaceFormat::HalfVector4)
             words = {PackHalves(words[0], words[1]), PackHalves(words[2], words[3])};
-        for (std::uint32_t offset = 0; offset < bytes; offset += 4)
-            Call(MemoryAction::Store, texel, offset, words[offset / 4]);
+        Transfer(MemoryAction::Store, texel, kOffsets, std::span(words).first(bytes / 4));
         return {};
     }
-    for (std::uint32_t offset = 0; offset < bytes; offset += 4) {
-        const Term word = Call(MemoryAction::Load, texel, offset);
+    Terms stored(bytes / 4);
+    Transfer(MemoryAction::Load, texel, kOffsets, stored);
+    for (const Term word : stored) {
         const Terms channels = format == SurfaceFormat::Color         ? UnpackUnorm4(word)
                                : format == SurfaceFormat::HalfVector4 ? UnpackHalves(word)
                                                                       : Terms{word};

@@ -25,7 +25,7 @@ public:
     /// False if the instruction has nothing to do with memory.
     bool Execute(const SpirvInstruction& instruction);
     Terms Load(spv::Id pointer);
-    void Store(spv::Id pointer, const Terms& value);
+    void Store(spv::Id pointer, Terms value);
     /// Makes `alias` point where `id` does. False if `id` is not a pointer.
     bool Alias(spv::Id alias, spv::Id id);
 
@@ -65,7 +65,14 @@ private:
     void ListOffsets(const Pointer& pointer, std::vector<std::uint32_t>& offsets) const;
     std::vector<std::uint32_t> OffsetsOf(const Pointer& pointer) const;
     Term LoadWord(const Pointer& pointer, std::uint32_t offset);
-    Term Call(MemoryAction action, const Pointer& pointer, std::uint32_t offset, Term word = {}, Term comparand = {});
+    static bool IsInMemory(const Pointer& pointer) {
+        return pointer.space >= Space::Storage && pointer.space <= Space::Private;
+    }
+    /// A load takes only their number from `words`.
+    Term Call(MemoryAction action, const Pointer& pointer, std::uint32_t offset, std::span<const Term> words,
+              Term comparand = {});
+    void Transfer(MemoryAction action, const Pointer& pointer, std::span<const std::uint32_t> offsets,
+                  std::span<Term> words);
     Term Atomic(const SpirvInstruction& instruction);
     Term Fact(std::uint32_t resource, StorageFactKind kind) const;
     Terms AccessImage(const SpirvInstruction& instruction);

@@ -241,7 +241,7 @@ Term ComponentFunction(GLSLstd450 function, Term x, Term y, Term z) {
         case GLSLstd450Asinh: return WithSignOf(Log(Abs(x) + Sqrt(x * x + one)), x);
         case GLSLstd450Acosh: return Log(x + Sqrt(x * x - one));
         case GLSLstd450Atanh: return (Log(one + x) - Log(one - x)) * 0.5f;
-        case GLSLstd450Pow: return Pow(x, y);
+
         case GLSLstd450Exp: return Exp(x);
         case GLSLstd450Log: return Log(x);
         case GLSLstd450Exp2: return Apply(Op::Exp2, x);
@@ -292,6 +292,10 @@ Terms StandardFunction(const Scope& scope, const SpirvInstruction& in) {
     const Terms &a = argument(0), &b = argument(1), &c = argument(2);
     const auto side = [&] { return scope.module.PartCount(scope.module[in[2]].type); };
     switch (function) {
+        case GLSLstd450Pow:
+            // With the logarithms side by side, the CPU can overlap them.
+            for (const Term x : a) Apply(Op::Log2, x);
+            return Map(Pow, a, b);
         case GLSLstd450Length: return {Length(a)};
         case GLSLstd450Distance: return {Length(Difference(a, b))};
         case GLSLstd450Normalize: return Scaled(a, 1.f / Length(a));

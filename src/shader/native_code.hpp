@@ -26,8 +26,8 @@ struct Invocation {
     std::uint32_t turnsLeft = kMaxLoopTurns;
 };
 
-inline void CountTurn(std::uint32_t& turnsLeft) {
-    if (--turnsLeft == 0) throw InvalidOperationError("a loop in a shader did not end after a million turns");
+inline void CheckTurns(std::uint32_t turnsLeft) {
+    if (turnsLeft == 0) throw InvalidOperationError("a loop in a shader did not end after a million turns");
 }
 
 /// Positions among the operands of a Sample, and of a Load, Store or Atomic.
@@ -40,9 +40,9 @@ enum CallOperand : int {
     kCallOperands = 11,
 
     kAddress = 0,
-    kWord = 1,
-    kWritingLanes = 2,
-    kComparand = 3,
+    kWritingLanes = 1,
+    kComparand = 2,
+    kWords = 3,
 };
 using CallRows = std::array<const float*, kCallOperands>;
 
@@ -102,8 +102,10 @@ enum class MemoryAction : std::uint8_t {
 struct MemoryAccess {
     MemoryAction action = MemoryAction::Load;
     MemorySpace space = MemorySpace::Storage;
+    /// How many a Load or a Store moves after the first.
+    std::uint16_t moreWords : 2;
     /// Which storage resource or, in private memory, how many rows there are.
-    std::uint16_t resource = 0;
+    std::uint16_t resource : 14;
 };
 
 inline std::uint32_t AtomicResult(MemoryAction action, std::uint32_t old, std::uint32_t word, std::uint32_t comparand) {
@@ -121,51 +123,74 @@ inline std::uint32_t AtomicResult(MemoryAction action, std::uint32_t old, std::u
     }
 }
 
-/// Goes through the lanes in order. Addresses are in bytes; outside the memory, reads give 0 and writes do nothing.
-inline void CallMemory(const Invocation& invocation, MemoryAccess access, const CallRows& rows, float* result) {
-    std::span<std::byte> memory = invocation.shared;
-    // Word n of a lane's private memory is in row n.
+/// The memory that an access reaches. Addresses are in bytes.
+struct LaneMemory {
+    std::span<std::byte> bytes;
+    /// Word n of a lane's private memory is in row n.
     std::size_t addressScale = 1, laneBytes = 0;
+
+    std::size_t OffsetOf(float address, int lane) const {
+        return (std::bit_cast<std::uint32_t>(address) & ~3u) * addressScale + std::size_t(lane) * laneBytes;
+    }
+    std::byte* Find(std::size_t offset) const { return offset + 4 <= bytes.size() ? bytes.data() + offset : nullptr; }
+};
+
+template <std::size_t... kIndex>
+void LoadOrStore(const LaneMemory memory, bool store, int count, const CallRows rows,
+                 const std::array<float*, 4> results) {
+    const std::size_t step = 4 * memory.addressScale, last = (sizeof...(kIndex) - 1) * step;
+    // Words outside the memory are read from one of these, and written to the other.
+    std::byte zeros[4]{}, nowhere[4];
+    const auto word = [&](std::size_t offset, std::byte* outside) {
+        return memory.Find(offset) ? memory.Find(offset) : outside;
+    };
+    for (int lane = 0; lane < count && !store; ++lane) {
+        const std::size_t offset = memory.OffsetOf(rows[kAddress][lane], lane);
+        if (memory.Find(offset + last))
+            (std::memcpy(results[kIndex] + lane, &memory.bytes[offset + kIndex * step], 4), ...);
+        else (std::memcpy(results[kIndex] + lane, word(offset + kIndex * step, zeros), 4), ...);
+    }
+    for (int lane = 0; lane < count && store; ++lane) {
+        if (!std::bit_cast<std::uint32_t>(rows[kWritingLanes][lane])) continue;
+        const std::size_t offset = memory.OffsetOf(rows[kAddress][lane], lane);
+        if (memory.Find(offset + last))
+            (std::memcpy(&memory.bytes[offset + kIndex * step], rows[kWords + kIndex] + lane, 4), ...);
+        else (std::memcpy(word(offset + kIndex * step, nowhere), rows[kWords + kIndex] + lane, 4), ...);
+    }
+}
+
+inline void Atomically(const LaneMemory& memory, MemoryAccess access, int count, const CallRows& rows, float* result) {
+    for (int lane = 0; lane < count; ++lane) {
+        const auto operand = [&](int row) { return rows[row] ? std::bit_cast<std::uint32_t>(rows[row][lane]) : 0; };
+        std::byte* word = memory.Find(memory.OffsetOf(rows[kAddress][lane], lane));
+        std::uint32_t old = 0;
+        if (word && operand(kWritingLanes)) {
+            const std::atomic_ref target(*reinterpret_cast<std::uint32_t*>(word));
+            const auto next = [&] { return AtomicResult(access.action, old, operand(kWords), operand(kComparand)); };
+            old = target.load();
+            // Only one thread has a group's shared memory.
+            if (access.space == MemorySpace::Shared) target.store(next(), std::memory_order_relaxed);
+            else
+                while (!target.compare_exchange_weak(old, next())) continue;
+        }
+        result[lane] = std::bit_cast<float>(old);
+    }
+}
+
+/// Goes through the lanes in order. Outside the memory, reads give 0 and writes do nothing.
+inline void CallMemory(const Invocation& invocation, MemoryAccess access, const CallRows& rows,
+                       const std::array<float*, 4>& results) {
+    LaneMemory memory{invocation.shared};
     if (access.space == MemorySpace::Storage) {
         const CpuStorage& storage = invocation.bindings.storage[access.resource];
-        memory = {storage.bytes, storage.size};
+        memory = {{storage.bytes, storage.size}};
     } else if (access.space == MemorySpace::Private) {
-        memory = std::as_writable_bytes(std::span(invocation.batch.scratch, access.resource));
-        addressScale = kBatchLanes;
-        laneBytes = 4;
+        memory = {std::as_writable_bytes(std::span(invocation.batch.scratch, access.resource)), kBatchLanes, 4};
     }
-    const auto operand = [&](int row, int lane) { return std::bit_cast<std::uint32_t>(rows[row][lane]); };
-    const auto find = [&](int lane) {
-        const std::size_t at = (operand(kAddress, lane) & ~3u) * addressScale + std::size_t(lane) * laneBytes;
-        return at + 4 <= memory.size() ? memory.data() + at : nullptr;
-    };
     const int count = invocation.batch.count;
-    if (access.action == MemoryAction::Load) {
-        static constexpr std::byte kZeros[4]{};
-        for (int lane = 0; lane < count; ++lane) {
-            const std::byte* word = find(lane);
-            std::memcpy(result + lane, word ? word : kZeros, 4);
-        }
-    } else if (access.action == MemoryAction::Store) {
-        for (int lane = 0; lane < count; ++lane)
-            if (std::byte* word = find(lane); word && operand(kWritingLanes, lane))
-                std::memcpy(word, rows[kWord] + lane, 4);
-    } else {
-        for (int lane = 0; lane < count; ++lane) {
-            std::uint32_t old = 0;
-            if (std::byte* word = find(lane); word && operand(kWritingLanes, lane)) {
-                const std::atomic_ref target(*reinterpret_cast<std::uint32_t*>(word));
-                const std::uint32_t comparand = rows[kComparand] ? operand(kComparand, lane) : 0;
-                const auto next = [&] { return AtomicResult(access.action, old, operand(kWord, lane), comparand); };
-                old = target.load();
-                // Only one thread has a group's shared memory.
-                if (access.space == MemorySpace::Shared) target.store(next(), std::memory_order_relaxed);
-                else
-                    while (!target.compare_exchange_weak(old, next())) continue;
-            }
-            result[lane] = std::bit_cast<float>(old);
-        }
-    }
+    if (access.action > MemoryAction::Store) return Atomically(memory, access, count, rows, results[0]);
+    constexpr std::array kByWords{LoadOrStore<0>, LoadOrStore<0, 1>, LoadOrStore<0, 1, 2>, LoadOrStore<0, 1, 2, 3>};
+    kByWords[access.moreWords](memory, access.action == MemoryAction::Store, count, rows, results);
 }
 
 /// The functions of a generated kernel. `choices` is its variant's row of NativeVariant::choices.

@@ -14,19 +14,31 @@ namespace tessera::shader {
 inline constexpr std::uint32_t kGroupBytes = kLaneGroup * sizeof(float);
 
 /// The blocks of memory that operands lie in.
-enum RowBase : std::uint16_t { kScratchBase, kInputBase, kOutputBase, kLiteralBase, kUniformBase, kBases };
+enum RowBase : std::uint16_t {
+    kScratchBase,
+    kInputBase,
+    kOutputBase,
+    kLiteralBase,
+    kUniformBase,
+    kTableBase,
+    kNullBase,
+    kBases
+};
 
 struct RowOperand {
     std::uint32_t offset = 0;
     RowBase base = kScratchBase;
     /// From one group of lanes to the next: kGroupBytes, or 0.
     std::uint16_t step = 0;
+
+    bool operator==(const RowOperand&) const = default;
 };
 
 struct RowFrame {
     std::array<std::byte*, kBases> bases{};
     /// Of a row's lanes, rounded up to whole groups.
     std::size_t bytes = kGroupBytes;
+    std::uint32_t* turnsLeft = nullptr;
 
     float* Find(const RowOperand& operand) const {
         return reinterpret_cast<float*>(bases[operand.base] + operand.offset);

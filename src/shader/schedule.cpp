@@ -133,7 +133,7 @@ private:
     static Rate LeastRate(Op op) {
         if (op == Op::Literal) return Rate::Never;
         if (op == Op::UsesSlopes || op == Op::StorageFact || op == Op::Phi) return Rate::Batch;
-        if (op == Op::Input || op == Op::ValidLanes || op == Op::Sample || op >= Op::Spread) return Rate::Lane;
+        if (op == Op::Input || op == Op::ValidLanes || IsCall(op) || op >= Op::Spread) return Rate::Lane;
         return Rate::Draw;
     }
 
@@ -280,7 +280,7 @@ private:
                 for (Value loop = Of(other).loop; loop != kNoValue; loop = Of(loop).loop)
                     position = std::max(position, loops_[loop].repeat);
             };
-            const bool early = in.op == Op::Result || (in.op == Op::Sample && driver_ == Driver::Generator) ||
+            const bool early = in.op == Op::Result || (in.op == Op::Sample && driver_ == Driver::Compiler) ||
                                (in.op == Op::Output && !IsAlwaysThere(in.operands[0]));
             if (early && Of(value).loop == kNoValue) {
                 std::ranges::for_each(in.operands, after);

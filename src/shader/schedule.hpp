@@ -27,6 +27,8 @@ struct Step {
         Loop,
         /// Ends the loop unless `value` is true in some lane.
         LeaveUnless,
+        /// See stretches.hpp.
+        Stretch,
     };
 
     Kind kind = Kind::Compute;
@@ -36,7 +38,7 @@ struct Step {
 };
 using Steps = std::vector<Step>;
 
-enum class Driver { Interpreter, Generator };
+enum class Driver { Interpreter, Compiler };
 
 struct Schedule {
     /// A Select with no condition takes its first value in the variants of `choices[immediate]`.

@@ -15,22 +15,22 @@ namespace tessera::generated {
 namespace tessera::shader {
 namespace {
 
-/// Generated kernels on every instruction set against the interpreter on the first.
+/// Generated kernels and the JIT, on every instruction set, against the interpreter on the first.
 void ExpectSameBytes(const Program& program, std::uint32_t variant, std::mt19937& random, KernelRig& rig) {
-    Program interpreted = program;
-    interpreted.native = nullptr;
     rig.sampler.usesSlopes = random() % 2;
     const int count = 4 * int(1 + random() % (kBatchLanes / 4));
     for (const Stage stage : {Stage::Vertex, Stage::Fragment}) {
-        const auto reference = MakeCpuKernel(interpreted, stage, variant, simd::AvailableLevels().front());
+        const auto reference = MakeInterpretedKernel(program, stage, variant, simd::AvailableLevels().front(), false);
         rig.Run(*reference, count);
         const std::vector<std::uint32_t> expected = rig.Written(reference->Info(), stage, count);
         for (const simd::Level level : simd::AvailableLevels()) {
-            const auto kernel = MakeCpuKernel(program, stage, variant, level);
-            rig.Run(*kernel, count);
-            ASSERT_EQ(kernel->Info().inputs, reference->Info().inputs) << "variant " << variant;
-            ASSERT_EQ(rig.Written(kernel->Info(), stage, count), expected)
-                << "variant " << variant << ", stage " << int(stage);
+            for (const auto& kernel : {MakeCpuKernel(program, stage, variant, level),
+                                       MakeInterpretedKernel(program, stage, variant, level, true)}) {
+                rig.Run(*kernel, count);
+                ASSERT_EQ(kernel->Info().inputs, reference->Info().inputs) << "variant " << variant;
+                ASSERT_EQ(rig.Written(kernel->Info(), stage, count), expected)
+                    << "variant " << variant << ", stage " << int(stage);
+            }
         }
     }
 }

@@ -120,7 +120,9 @@ TEST(Interpreter, OptimisedSpirvGivesTheSameBytesOnEveryInstructionSet) {
         std::vector<std::uint32_t> optimised;
         spvtools::Optimizer optimiser(SPV_ENV_VULKAN_1_0);
         ASSERT_TRUE(optimiser.RegisterPerformancePasses().Run(plain.data(), plain.size(), &optimised));
-        const std::vector<float> expected = visible(*KernelOf(plain));
+        const std::vector<float> expected =
+            visible(*MakeInterpretedKernel(LinkForSprites(plain), Stage::Fragment, 0, simd::ChooseLevel(), false));
+        EXPECT_EQ(visible(*KernelOf(plain)), expected) << "seed " << seed;
         for (const simd::Level level : simd::AvailableLevels())
             EXPECT_EQ(visible(*KernelOf(optimised, level)), expected) << "seed " << seed;
     }

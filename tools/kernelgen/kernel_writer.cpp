@@ -6,6 +6,8 @@
 #include <map>
 #include <set>
 
+#include "shader/stretches.hpp"
+
 namespace tessera::kernelgen {
 namespace {
 
@@ -15,16 +17,14 @@ using Kind = Step::Kind;
 /// The choices start with the number of the variant, in this many bits.
 constexpr std::size_t kVariantBits = 16;
 
-/// Calls and barriers need every lane of the batch at once. Between them lie stretches, each a loop that takes one
-/// vector of lanes through all of its steps. Only the values that pass from one stretch to another go to memory.
 class Writer {
 public:
-    Writer(const Schedule& schedule, std::string_view table) : schedule_(schedule), ir_(schedule.ir), table_(table) {
+    Writer(const Schedule& schedule, std::string_view table) : schedule_(schedule), ir_(schedule_.ir), table_(table) {
         for (const Value value : schedule.AllReads(schedule.run))
             if (schedule.RateOf(value) == Rate::Draw && ir_[value].op != Op::Uniform && ir_[value].op != Op::Variant)
                 constants_.emplace(value, constants_.size());
-        FindStretches(schedule.run);
-        rows_ = AllocatePlaces(schedule, [&](Value value) { return owners_[value] == kInMemory; });
+        const std::vector<bool> inMemory = CutIntoStretches(schedule_);
+        rows_ = AllocatePlaces(schedule_, [&](Value value) { return inMemory[std::size_t(value)]; });
     }
 
     KernelSource Write(std::string_view name) {
@@ -54,8 +54,6 @@ public:
     }
 
 private:
-    static constexpr int kInMemory = -1;
-
     template <class... Arguments>
     void Line(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
         const std::string line = fmt::format(format, std::forward<Arguments>(arguments)...);
@@ -65,41 +63,6 @@ private:
     }
 
     bool Is(const Step& step, Op op) const { return step.kind == Kind::Compute && ir_[step.value].op == op; }
-
-    bool NeedsWholeBatch(const Step& step) const {
-        if (step.kind == Kind::Compute) return IsCall(ir_[step.value].op) || Is(step, Op::Barrier);
-        return std::ranges::any_of(step.body, [&](const Step& inner) { return NeedsWholeBatch(inner); });
-    }
-
-    template <class OnStretch, class OnStep>
-    void Split(const Steps& steps, OnStretch onStretch, OnStep onStep) const {
-        for (auto start = steps.begin(); start != steps.end();) {
-            const auto end = std::find_if(start, steps.end(), [&](const Step& step) {
-                return step.kind == Kind::LeaveUnless || NeedsWholeBatch(step);
-            });
-            if (start != end) onStretch(Steps(start, end));
-            if (end == steps.end()) break;
-            onStep(*end);
-            start = end + 1;
-        }
-    }
-
-    void Touch(const Step& step, int owner) {
-        for (const auto& values : {schedule_.Reads(step), schedule_.Writes(step)})
-            for (const Value value : values)
-                if (int& known = owners_.try_emplace(value, owner).first->second; known != owner) known = kInMemory;
-    }
-
-    void FindStretches(const Steps& steps) {
-        const auto onStretch = [&](const Steps& stretch) {
-            ++stretches_;
-            ForEachStep(stretch, [&](const Step& step) { Touch(step, stretches_); });
-        };
-        Split(steps, onStretch, [&](const Step& step) {
-            Touch(step, kInMemory);
-            FindStretches(step.body);
-        });
-    }
 
     // ---- Expressions
 
@@ -200,7 +163,7 @@ private:
     bool WriteControl(const Step& step, bool wholeBatch) {
         if (step.kind == Kind::LeaveUnless) {
             Line("if (!({})) break;", Test(step.value, true, wholeBatch));
-            Line("CountTurn({});", wholeBatch ? "invocation.turnsLeft" : "turnsLeft");
+            Line("CheckTurns(--{});", wholeBatch ? "invocation.turnsLeft" : "turnsLeft");
             return true;
         }
         if (step.kind == Kind::If) Line("if ({}) {{", Test(step.value, step.truth, wholeBatch));
@@ -219,8 +182,7 @@ private:
     }
 
     void WriteStretch(const Steps& stretch) {
-        bool loops = false;
-        ForEachStep(stretch, [&](const Step& step) { loops |= step.kind == Kind::Loop; });
+        const bool loops = HasLoop(stretch);
         if (loops) {
             // The batch is charged for the vector that takes the most turns.
             Line("{{");
@@ -251,26 +213,23 @@ private:
                  fmt::join(results, ", "));
         } else {
             const auto access = std::bit_cast<MemoryAccess>(in.immediate);
-            Line("CallMemory(invocation, {{MemoryAction({}), MemorySpace({}), {}}}, {{{}}}, {});", int(access.action),
-                 int(access.space), access.resource, fmt::join(operands, ", "),
-                 results.empty() ? "nullptr" : results[0]);
+            Line("CallMemory(invocation, {{MemoryAction({}), MemorySpace({}), {}, {}}}, {{{}}}, {{{}}});",
+                 int(access.action), int(access.space), int(access.moreWords), int(access.resource),
+                 fmt::join(operands, ", "), fmt::join(results, ", "));
         }
     }
 
     void WriteBatchSteps(const Steps& steps) {
-        const auto onStretch = [&](const Steps& stretch) { WriteStretch(stretch); };
-        Split(steps, onStretch, [&](const Step& step) {
-            if (!WriteControl(step, true)) WriteCall(step);
-        });
+        for (const Step& step : steps) {
+            if (step.kind == Kind::Stretch) WriteStretch(step.body);
+            else if (!WriteControl(step, true)) WriteCall(step);
+        }
     }
 
-    const Schedule& schedule_;
+    Schedule schedule_;
     const Ir& ir_;
     std::string_view table_;
     std::map<Value, std::size_t> constants_;
-    /// The one stretch that touches each value, or kInMemory.
-    std::map<Value, int> owners_;
-    int stretches_ = 0;
     Places rows_;
     /// What the stretch being written computes.
     std::set<Value> registers_;

@@ -154,7 +154,7 @@ private:
         // False if the kernel is not worth having.
         const auto add = [&](const VariantSet& served, bool optional) {
             const Liveness liveness(ir, served, rowsRead);
-            const Schedule schedule = MakeSchedule(ir, liveness, Driver::Generator);
+            const Schedule schedule = MakeSchedule(ir, liveness, Driver::Compiler);
             const KernelSource kernel = WriteKernel(schedule, "", table);
             if (!kernelOfText.contains(kernel.text)) {
                 if (optional && (budget -= SizeOf(schedule)) < 0) return false;
