@@ -1,3 +1,5 @@
+#include <random>
+
 #include "platform/pixel_presenter.hpp"
 #include "support/fake_output.hpp"
 

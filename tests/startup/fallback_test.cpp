@@ -1,4 +1,6 @@
 // Choosing a renderer, and leaving nothing behind.
+#include <set>
+
 #include "support/fake_output.hpp"
 
 namespace tessera::test {

@@ -1,6 +1,7 @@
 #include "startup/render_thread.hpp"
 
 #include <future>
+#include <random>
 #include <semaphore>
 
 #include "support/fake_output.hpp"

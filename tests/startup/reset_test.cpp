@@ -1,4 +1,6 @@
 // Reset, presentation through a device, and back buffers in the program's memory.
+#include <set>
+
 #include "support/fake_output.hpp"
 
 namespace tessera::test {

@@ -28,6 +28,7 @@ bool Eventually(Condition condition) {
 
 /// What a shell command prints, without the last line break.
 inline std::string RunCommand(const std::string& command) {
+    // NOLINTNEXTLINE(bugprone-command-processor): the commands are the tests' own
     const std::unique_ptr<FILE, int (*)(FILE*)> pipe(popen(command.c_str(), "r"), pclose);
     std::string text;
     for (int letter = 0; (letter = std::fgetc(pipe.get())) != EOF;) text += char(letter);
