@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <glm/geometric.hpp>
 #include <glm/mat3x4.hpp>
@@ -18,6 +19,14 @@ namespace tessera::stock {
 /// The first three rows of a matrix.
 using Rows = glm::mat3x4;
 
+/// Spelled out so that it is always inlined and vectorised, which glm's product is not.
+[[gnu::always_inline]] inline Matrix Product(const Matrix& a, const Matrix& b) {
+    using Column = float __attribute__((vector_size(16)));
+    const auto columns = std::bit_cast<std::array<Column, 4>>(a);
+    const auto times = [&](Vector4 v) { return columns[0] * v.x + columns[1] * v.y + columns[2] * v.z + columns[3] * v.w; };
+    return std::bit_cast<Matrix>(std::array{times(b[0]), times(b[1]), times(b[2]), times(b[3])});
+}
+
 inline Rows RowsOf(const Matrix& matrix) { return Rows(glm::transpose(matrix)); }
 
 struct SurfaceBlock {
@@ -26,13 +35,13 @@ struct SurfaceBlock {
 };
 
 inline SurfaceBlock SurfaceOf(const EffectMatrices& matrices, const EffectFog& fog, Vector4 color) {
-    const Matrix worldView = matrices.view * matrices.world;
+    const Matrix worldView = Product(matrices.view, matrices.world);
     Vector4 plane(0);
     if (fog.fogEnabled) {
         const Vector4 viewZ(worldView[0].z, worldView[1].z, worldView[2].z, worldView[3].z + fog.fogStart);
         plane = fog.fogStart == fog.fogEnd ? Vector4(0, 0, 0, 1) : viewZ / (fog.fogStart - fog.fogEnd);
     }
-    return {matrices.projection * worldView, color, plane, Vector4(fog.fogColor, 0)};
+    return {Product(matrices.projection, worldView), color, plane, Vector4(fog.fogColor, 0)};
 }
 
 struct LightBlock {
@@ -57,7 +66,15 @@ struct LightingBlock {
         return determinant;
     }
 
-    void SetEye(const Matrix& view) { eye = glm::inverse(view)[3]; }
+    void SetEye(const Matrix& view) {
+        if (view[0].w != 0 || view[1].w != 0 || view[2].w != 0 || view[3].w != 1) {
+            eye = glm::inverse(view)[3];
+            return;
+        }
+        // Cramer's rule for the point that the view takes to the origin, which costs less than the inverse.
+        const Vector3 x(view[0]), y(view[1]), z(view[2]), origin(view[3]), yz = glm::cross(y, z), xo = glm::cross(x, origin);
+        eye = Vector3(glm::dot(origin, yz), glm::dot(xo, z), -glm::dot(xo, y)) / -glm::dot(x, yz);
+    }
 
     /// Puts the enabled lights first, scaled by a material's colours, and returns their number.
     std::uint32_t SetLights(const EffectLights& from, Vector3 diffuse, Vector3 specular) {

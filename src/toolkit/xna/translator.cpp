@@ -19,6 +19,7 @@ using Usage = VertexElementUsage;
 constexpr std::uint32_t kEndToken = 0xFFFF;
 /// Direct3D's own limits.
 constexpr std::size_t kMaxInstructions = 32768, kMaxNesting = 28;
+constexpr std::uint32_t kInputs = 16, kOutputs = 12;
 
 /// D3DSHADER_PARAM_REGISTER_TYPE.
 enum class File {
@@ -224,8 +225,9 @@ private:
 
     std::string Element(char array, Register operand, std::uint32_t count) {
         const std::string index = Index(operand, count);
-        return operand.IsIndexed() ? fmt::format("{}[min({}, {}u)]", array, index, count)
-                                   : fmt::format("{}[{}]", array, index);
+        if (!operand.IsIndexed()) return array + index;
+        indexedArrays_.insert(array);
+        return fmt::format("{}[int(min({}, {}u))]", array, index, count);
     }
 
     std::string Constant(Register operand) {
@@ -252,7 +254,7 @@ private:
     std::string Readable(Register operand) {
         switch (operand.Kind()) {
             case File::Temporary: return Local("r", operand, 32);
-            case File::Input: return Element('v', operand, 16);
+            case File::Input: return Element('v', operand, kInputs);
             case File::Constant:
             case File::Integer:
             case File::Boolean: return Constant(operand);
@@ -300,7 +302,7 @@ private:
         }
         if (model_ == 3) {
             Require(file == File::Output, operand);
-            return Element('o', operand, 12);
+            return Element('o', operand, kOutputs);
         }
         if (file == File::VertexColor) return FixedOutput(Local("color", operand, 2), {Usage::Color, number});
         if (file == File::Output) return FixedOutput(Local("t", operand, 8), {Usage::TextureCoordinate, number});
@@ -504,6 +506,15 @@ private:
                             registers - 1 - kFloats / 4);
     }
 
+    /// Separate variables stay in a CPU's registers, so it is a real array only if something indexes it.
+    void DeclareArray(std::string& text, char array, std::uint32_t count) const {
+        const bool indexed = indexedArrays_.contains(array);
+        const std::vector<std::string_view> zeros(count + 1, "vec4(0.0)");
+        if (indexed) text += fmt::format("vec4 {}[] = vec4[]({});\n", array, fmt::join(zeros, ", "));
+        for (std::uint32_t i = 0; i < count; ++i)
+            text += fmt::format(fmt::runtime(indexed ? "#define {0}{1} {0}[{1}]\n" : "vec4 {0}{1} = vec4(0.0);\n"), array, i);
+    }
+
     void Declare() {
         std::string& text = shader_.declarations;
         DeclareConstants(text);
@@ -512,11 +523,8 @@ private:
             text += fmt::format("layout(binding = {0}) uniform {1} s{0};\n", SlotOf(number), type);
         }
         std::erase_if(shader_.table.samplers, [&](const auto& entry) { return !samplers_.contains(entry.first); });
-        text +=
-            fmt::format("vec4 v[17] = vec4[]({});\n", fmt::join(std::vector<std::string_view>(17, "vec4(0.0)"), ", "));
-        if (!pixel_)
-            text += fmt::format("vec4 o[13] = vec4[]({});\n",
-                                fmt::join(std::vector<std::string_view>(13, "vec4(0.0)"), ", "));
+        DeclareArray(text, 'v', kInputs);
+        if (!pixel_) DeclareArray(text, 'o', kOutputs);
         for (const std::string& local : locals_) {
             text += fmt::format("vec4 {} = vec4(0.0);\n", local);
             if (pixel_ && local == "depth0") Emit("gl_FragDepth = depth0.x;");
@@ -532,6 +540,7 @@ private:
     int model_ = 0;
     Shader shader_;
     std::set<std::string> locals_;
+    std::set<char> indexedArrays_;
     std::map<int, shader::SamplerShape> samplers_;
     std::map<std::pair<File, std::uint32_t>, Vector4> definitions_;
     std::vector<Opcode> blocks_;

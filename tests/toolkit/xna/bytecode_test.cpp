@@ -178,6 +178,13 @@ CONFORMANCE(Bytecode, IndicesReachParametersAndDefinedConstantsAndZerosBeyond, k
                        {255, 0, 255, 123}));
 }
 
+CONFORMANCE(Bytecode, ALoopIndexesInputsAndOutputs, kCompiled) {
+    CompiledEffect effect = Make(device, Build("vs_3_0; dcl_position v0; dcl_color v1; dcl_position o0; dcl_texcoord o1;"
+                                               "defi i1, 2, 0, 1, 0; loop aL, i1; mov o0[aL], v0[aL]; endloop",
+                                               "ps_3_0; dcl_texcoord v0; mov oC0, v0"));
+    EXPECT_TRUE(IsAll(Shaded(effect, RichQuad({.color = Color::Orange})), Color::Orange));
+}
+
 CONFORMANCE(Bytecode, OnlyModelTwoClampsColorsBetweenTheStages, kCompiled) {
     CompiledEffect two = Make(device, Build("vs_2_0; dcl_position v0; mov oPos, v0; mov oD1, c5.w",
                                             "ps_2_0; dcl v1; mul r0, v1, c4; mov oC0, r0"));

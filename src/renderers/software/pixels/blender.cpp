@@ -71,11 +71,15 @@ HWY_INLINE Vector Evaluate(BlendEquation equation, const Operands<Vector>& in) {
     }
 }
 
-// ---- Color and ColorBgra
-
+/// The usual states, which get kernels of their own.
 enum class Shortcut { Replace, Over, Add, NonPremultiplied, Additive, None };
 
-constexpr BlendEquation ColorEquation(const BlendState& state) { return {state.colorSource, state.colorDestination}; }
+constexpr std::array<BlendEquation, int(Shortcut::None)> kShortcutEquations{{{Blend::One, Blend::Zero},
+    {Blend::One, Blend::InverseSourceAlpha}, {Blend::One, Blend::One}, {Blend::SourceAlpha, Blend::InverseSourceAlpha}, {Blend::SourceAlpha, Blend::One}}};
+
+constexpr BlendEquation EquationOf(Shortcut shortcut) { return shortcut == Shortcut::None ? BlendEquation{} : kShortcutEquations[int(shortcut)]; }
+
+// ---- Color and ColorBgra
 
 HWY_INLINE Words BlendBytes(BlendEquation color, BlendEquation alpha, Words source, Words destination, Words constant) {
     const Channels s = Split(source), d = Split(destination), k = Split(constant);
@@ -122,9 +126,7 @@ void BlendByteSpan(const Setup& setup, const Source* rgba, std::byte* pixels, in
                 result = BlendBytes(color, alpha, result, old, constant);
                 result = hn::Or(hn::And(written, result), hn::AndNot(written, old));
             } else {
-                constexpr BlendEquation kPreset = ColorEquation(
-                    kShortcut == Shortcut::Additive ? BlendState::Additive : BlendState::NonPremultiplied);
-                result = BlendBytes(kPreset, kPreset, result, old, constant);
+                result = BlendBytes(EquationOf(kShortcut), EquationOf(kShortcut), result, old, constant);
             }
         }
         StoreWords(result, pixels + 4 * i);
@@ -137,7 +139,7 @@ void ReplaceSpan(const Setup& setup, const shader::Row* rgba, std::byte* pixels,
     setup.spans->CodecOf(setup.format).encode(rgba, count, pixels);
 }
 
-template <bool kClamped>
+template <bool kClamped, Shortcut kShortcut>
 void BlendFloatSpan(const Setup& setup, const shader::Row* rgba, std::byte* pixels, int count) {
     const SpanCodec& codec = setup.spans->CodecOf(setup.format);
     const auto sourceAt = [rgba](int channel, int lane) HWY_ATTR {
@@ -146,15 +148,15 @@ void BlendFloatSpan(const Setup& setup, const shader::Row* rgba, std::byte* pixe
     };
     shader::Row stored[4];
     codec.decode(pixels, count, stored);
-    const Vector4 constant = setup.factor.ToVector();
     // Alpha is last, since the others read its old value.
     for (int c = 0; c < 4; ++c) {
-        if ((unsigned(setup.channels) >> c & 1) == 0) continue;
-        const BlendEquation equation = c == 3 ? setup.alpha : setup.color;
+        if (((unsigned(setup.channels) & setup.storedChannels) >> c & 1) == 0) continue;
+        const BlendEquation equation = kShortcut != Shortcut::None ? EquationOf(kShortcut) : c == 3 ? setup.alpha : setup.color;
+        const Floats constant = Constant(kShortcut == Shortcut::None ? setup.factor.ToVector()[c] : 0);
         for (int i = 0; i < count; i += kLanes) {
-            const Operands<Floats> in{sourceAt(c, i),        hn::Load(kFloats, stored[c].lanes + i),
-                                      sourceAt(3, i),        hn::Load(kFloats, stored[3].lanes + i),
-                                      Constant(constant[c]), Constant(1)};
+            const Operands<Floats> in{sourceAt(c, i), hn::Load(kFloats, stored[c].lanes + i),
+                                      sourceAt(3, i), hn::Load(kFloats, stored[3].lanes + i),
+                                      constant, Constant(1)};
             hn::Store(Evaluate(equation, in), kFloats, stored[c].lanes + i);
         }
     }
@@ -163,11 +165,16 @@ void BlendFloatSpan(const Setup& setup, const shader::Row* rgba, std::byte* pixe
 
 Shortcut ShortcutFor(const Setup& setup) {
     if (setup.channels != ColorWriteChannels::All || setup.color != setup.alpha) return Shortcut::None;
-    if (setup.color == ColorEquation(BlendState::Opaque)) return Shortcut::Replace;
-    if (setup.color == ColorEquation(BlendState::AlphaBlend)) return Shortcut::Over;
-    if (setup.color == ColorEquation(BlendState::NonPremultiplied)) return Shortcut::NonPremultiplied;
-    if (setup.color == ColorEquation(BlendState::Additive)) return Shortcut::Additive;
-    return setup.color == BlendEquation{Blend::One, Blend::One} ? Shortcut::Add : Shortcut::None;
+    return Shortcut(std::ranges::find(kShortcutEquations, setup.color) - kShortcutEquations.begin());
+}
+
+template <bool kClamped>
+Blender::Kernel<shader::Row> FloatKernel(const Setup& setup) {
+    using enum Shortcut;
+    static constexpr Blender::Kernel<shader::Row> kKernels[] = {
+        ReplaceSpan, BlendFloatSpan<kClamped, Over>, BlendFloatSpan<kClamped, Add>,
+        BlendFloatSpan<kClamped, NonPremultiplied>, BlendFloatSpan<kClamped, Additive>, BlendFloatSpan<kClamped, None>};
+    return kKernels[int(ShortcutFor(setup))];
 }
 
 template <class Source>
@@ -181,8 +188,7 @@ Blender::Kernel<Source> ByteKernel(const Setup& setup) {
 
 std::pair<Blender::Kernel<shader::Row>, Blender::Kernel<std::uint32_t>> BlendKernels(const Setup& setup) {
     if (IsByteColor(setup.format)) return {ByteKernel<shader::Row>(setup), ByteKernel<std::uint32_t>(setup)};
-    if (ShortcutFor(setup) == Shortcut::Replace) return {ReplaceSpan, nullptr};
-    return {Describe(setup.format).floatBits == 0 ? BlendFloatSpan<true> : BlendFloatSpan<false>, nullptr};
+    return {Describe(setup.format).floatBits == 0 ? FloatKernel<true>(setup) : FloatKernel<false>(setup), nullptr};
 }
 
 }  // namespace
@@ -203,6 +209,7 @@ Blender::Blender(const BlendState& state, int target, SurfaceFormat format, simd
              state.blendFactor,
              state.writeChannels[target],
              format,
+             format == SurfaceFormat::Alpha8 ? 8U : (1U << Describe(format).channels) - 1,
              &TexelSpansFor(level)},
       readsDestination_(setup_.color != BlendEquation{} || setup_.alpha != BlendEquation{} ||
                         setup_.channels != ColorWriteChannels::All) {

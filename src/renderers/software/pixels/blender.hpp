@@ -41,6 +41,8 @@ public:
         Color factor;
         ColorWriteChannels channels = ColorWriteChannels::All;
         SurfaceFormat format = SurfaceFormat::Color;
+        /// As a mask: those that the format has.
+        unsigned storedChannels = 0;
         const TexelSpans* spans = nullptr;
     };
     template <class Source>
