@@ -1,4 +1,5 @@
 // Frames whose cost lies in targets, copies, uploads and queries.
+#include <algorithm>
 #include <random>
 
 #include "stage.hpp"

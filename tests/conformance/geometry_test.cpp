@@ -69,7 +69,7 @@ TEST(Geometry, VertexCountFollowsTheTopology) {
 
 TEST(Geometry, BadDeclarationsAreRefused) {
     const VertexElement position{0, Format::Vector3, Usage::Position};
-    const auto declare = [](std::vector<VertexElement> elements, int stride = 0) {
+    const auto declare = [](const std::vector<VertexElement>& elements, int stride = 0) {
         return [=] { VertexDeclaration(elements, stride); };
     };
     EXPECT_THAT(declare({}), Throws<ArgumentError>("elements"));

@@ -135,7 +135,7 @@ CONFORMANCE(Rectangles, OnlyARealChangeOfSizeResetsBoth) {
 CONFORMANCE(Rectangles, EveryBindingResetsBoth) {
     const RenderTarget2D target(device, {128, 128});
     device.SetRasterizerState(kScissored);
-    const auto fillAfter = [&](auto binding, Color color) {
+    const auto fillAfter = [&](const auto& binding, Color color) {
         device.SetViewport({1, 1, 3, 3, 0.25F, 0.5F});
         device.SetScissorRect({2, 2, 4, 4});
         device.SetRenderTarget(binding);

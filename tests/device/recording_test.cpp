@@ -1,22 +1,9 @@
 // The shape of the frames that the device records, which pixels cannot show.
-#include <cstdlib>
-#include <new>
 #include <numeric>
 
 #include "device/wrapped_device.hpp"
+#include "support/allocation_count.hpp"
 #include "support/conformance.hpp"
-
-namespace {
-thread_local std::size_t allocations = 0;
-}
-
-void* operator new(std::size_t bytes) {
-    ++allocations;
-    if (void* memory = std::malloc(std::max<std::size_t>(bytes, 1))) return memory;
-    throw std::bad_alloc();
-}
-void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }
 
 namespace tessera::test {
 namespace {

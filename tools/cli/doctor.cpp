@@ -1,6 +1,9 @@
 // tessera doctor: proves every renderer's answers on this machine.
 #include "doctor.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <future>
 
 #include "base/files.hpp"

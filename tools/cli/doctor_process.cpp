@@ -74,6 +74,7 @@ std::string OwnCommand() {
 
 /// `renderer` is one of RendererNames, so the shell has nothing to expand.
 std::string OutputOfExamining(const std::string& renderer) {
+    // NOLINTNEXTLINE(bugprone-command-processor): no text from a user is in the command
     std::FILE* pipe = popen(fmt::format("{} doctor --examine {} 2>&1", OwnCommand(), renderer).c_str(), "r");
     if (!pipe) throw Error("cannot start a process to run the probes in");
     std::string output;

@@ -1,6 +1,7 @@
 // What a probe works with: the rungs, a small canvas, and ways to draw on it.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <functional>
 #include <string>

@@ -111,7 +111,7 @@ void CppEffects(Climb& climb) {
 }
 
 void ReadBack(Climb& climb) {
-    const Image picture = climb.TextureOf(Bands({kRed, kLime})).ToImage();
+    Image picture = climb.TextureOf(Bands({kRed, kLime})).ToImage();
     climb.Expect(Bands({kRed, kLime}), [&] { return picture; });
 }
 
@@ -161,7 +161,7 @@ void MappedBackBuffer(Climb& climb) {
     climb.device.SetRenderTarget(nullptr);
     climb.device.Clear(kLime);
     const PixelBuffer memory = climb.device.MapBackBuffer();
-    const Image first = AsPixels(std::span(memory.Row(memory.height - 1), sizeof(Color)));
+    Image first = AsPixels(std::span(memory.Row(memory.height - 1), sizeof(Color)));
     climb.Expect(Image(1, 1, kLime), [&] { return first; });
 }
 
