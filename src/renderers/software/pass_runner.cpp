@@ -77,7 +77,7 @@ void PassRunner::Run(const FrameContext& context, const frame::Pass& pass, Depth
     const ColorTargets targets(context, pass, depth);
     const auto isSprites = [&](const frame::Draw& draw) {
         return std::holds_alternative<frame::SpriteGeometry>(draw.geometry) &&
-               sprites_.Accepts(context.frame, pass, draw);
+               sprites_.Accepts(context.frame, pass, draw, depth);
     };
 
     std::span left = pass.draws.In(context.frame.draws);
@@ -89,7 +89,7 @@ void PassRunner::Run(const FrameContext& context, const frame::Pass& pass, Depth
         if (sprites) {
             const bool clears = first && targets.Clears();
             sprites_.Draw(context.frame, run, targets.Get().colors[0].texels,
-                          clears ? std::optional(pass.clearColor) : std::nullopt);
+                          clears ? std::optional(pass.clearColor) : std::nullopt, depth);
         } else {
             meshes_.Draw(context, targets.Get(), run, targets.Hooks(first, left.empty()));
         }
