@@ -23,7 +23,9 @@ using Rows = glm::mat3x4;
 [[gnu::always_inline]] inline Matrix Product(const Matrix& a, const Matrix& b) {
     using Column = float __attribute__((vector_size(16)));
     const auto columns = std::bit_cast<std::array<Column, 4>>(a);
-    const auto times = [&](Vector4 v) { return columns[0] * v.x + columns[1] * v.y + columns[2] * v.z + columns[3] * v.w; };
+    const auto times = [&](Vector4 v) {
+        return columns[0] * v.x + columns[1] * v.y + columns[2] * v.z + columns[3] * v.w;
+    };
     return std::bit_cast<Matrix>(std::array{times(b[0]), times(b[1]), times(b[2]), times(b[3])});
 }
 
@@ -72,7 +74,8 @@ struct LightingBlock {
             return;
         }
         // Cramer's rule for the point that the view takes to the origin, which costs less than the inverse.
-        const Vector3 x(view[0]), y(view[1]), z(view[2]), origin(view[3]), yz = glm::cross(y, z), xo = glm::cross(x, origin);
+        const Vector3 x(view[0]), y(view[1]), z(view[2]), origin(view[3]), yz = glm::cross(y, z),
+                                                                           xo = glm::cross(x, origin);
         eye = Vector3(glm::dot(origin, yz), glm::dot(xo, z), -glm::dot(xo, y)) / -glm::dot(x, yz);
     }
 

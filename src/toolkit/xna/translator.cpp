@@ -512,7 +512,8 @@ private:
         const std::vector<std::string_view> zeros(count + 1, "vec4(0.0)");
         if (indexed) text += fmt::format("vec4 {}[] = vec4[]({});\n", array, fmt::join(zeros, ", "));
         for (std::uint32_t i = 0; i < count; ++i)
-            text += fmt::format(fmt::runtime(indexed ? "#define {0}{1} {0}[{1}]\n" : "vec4 {0}{1} = vec4(0.0);\n"), array, i);
+            text += fmt::format(fmt::runtime(indexed ? "#define {0}{1} {0}[{1}]\n" : "vec4 {0}{1} = vec4(0.0);\n"),
+                                array, i);
     }
 
     void Declare() {

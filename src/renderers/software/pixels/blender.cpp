@@ -74,10 +74,16 @@ HWY_INLINE Vector Evaluate(BlendEquation equation, const Operands<Vector>& in) {
 /// The usual states, which get kernels of their own.
 enum class Shortcut { Replace, Over, Add, NonPremultiplied, Additive, None };
 
-constexpr std::array<BlendEquation, int(Shortcut::None)> kShortcutEquations{{{Blend::One, Blend::Zero},
-    {Blend::One, Blend::InverseSourceAlpha}, {Blend::One, Blend::One}, {Blend::SourceAlpha, Blend::InverseSourceAlpha}, {Blend::SourceAlpha, Blend::One}}};
+constexpr std::array<BlendEquation, int(Shortcut::None)> kShortcutEquations{
+    {{Blend::One, Blend::Zero},
+     {Blend::One, Blend::InverseSourceAlpha},
+     {Blend::One, Blend::One},
+     {Blend::SourceAlpha, Blend::InverseSourceAlpha},
+     {Blend::SourceAlpha, Blend::One}}};
 
-constexpr BlendEquation EquationOf(Shortcut shortcut) { return shortcut == Shortcut::None ? BlendEquation{} : kShortcutEquations[int(shortcut)]; }
+constexpr BlendEquation EquationOf(Shortcut shortcut) {
+    return shortcut == Shortcut::None ? BlendEquation{} : kShortcutEquations[int(shortcut)];
+}
 
 // ---- Color and ColorBgra
 
@@ -151,12 +157,14 @@ void BlendFloatSpan(const Setup& setup, const shader::Row* rgba, std::byte* pixe
     // Alpha is last, since the others read its old value.
     for (int c = 0; c < 4; ++c) {
         if (((unsigned(setup.channels) & setup.storedChannels) >> c & 1) == 0) continue;
-        const BlendEquation equation = kShortcut != Shortcut::None ? EquationOf(kShortcut) : c == 3 ? setup.alpha : setup.color;
+        const BlendEquation equation = kShortcut != Shortcut::None ? EquationOf(kShortcut)
+                                       : c == 3                    ? setup.alpha
+                                                                   : setup.color;
         const Floats constant = Constant(kShortcut == Shortcut::None ? setup.factor.ToVector()[c] : 0);
         for (int i = 0; i < count; i += kLanes) {
             const Operands<Floats> in{sourceAt(c, i), hn::Load(kFloats, stored[c].lanes + i),
                                       sourceAt(3, i), hn::Load(kFloats, stored[3].lanes + i),
-                                      constant, Constant(1)};
+                                      constant,       Constant(1)};
             hn::Store(Evaluate(equation, in), kFloats, stored[c].lanes + i);
         }
     }
@@ -171,9 +179,12 @@ Shortcut ShortcutFor(const Setup& setup) {
 template <bool kClamped>
 Blender::Kernel<shader::Row> FloatKernel(const Setup& setup) {
     using enum Shortcut;
-    static constexpr Blender::Kernel<shader::Row> kKernels[] = {
-        ReplaceSpan, BlendFloatSpan<kClamped, Over>, BlendFloatSpan<kClamped, Add>,
-        BlendFloatSpan<kClamped, NonPremultiplied>, BlendFloatSpan<kClamped, Additive>, BlendFloatSpan<kClamped, None>};
+    static constexpr Blender::Kernel<shader::Row> kKernels[] = {ReplaceSpan,
+                                                                BlendFloatSpan<kClamped, Over>,
+                                                                BlendFloatSpan<kClamped, Add>,
+                                                                BlendFloatSpan<kClamped, NonPremultiplied>,
+                                                                BlendFloatSpan<kClamped, Additive>,
+                                                                BlendFloatSpan<kClamped, None>};
     return kKernels[int(ShortcutFor(setup))];
 }
 
