@@ -16,17 +16,25 @@ shader::CpuStorage BindStorage(const Resources& resources, const frame::StorageB
     return {buffer->bytes.data() + binding.buffer.bytes.first, binding.buffer.bytes.count};
 }
 
+bool OnlyDimsTexels(shader::StockEffect effect) {
+    using enum shader::StockEffect;
+    return effect == Sprite || effect == Basic || effect == AlphaTest || effect == Skinned;
+}
+
 }  // namespace
 
 shader::Bindings FrameContext::BindResources(const frame::Shading& shading, const frame::TextureBinding* spriteTexture,
                                              Arena& arena) const {
-    const std::vector<shader::Sampler>& declared = resources.programs[shading.program].source->reflection.samplers;
+    const shader::Program& program = *resources.programs[shading.program].source;
+    const std::vector<shader::Sampler>& declared = program.reflection.samplers;
     const std::span textures = shading.textures.In(frame.textures);
     auto* samplers = arena.AllocateArray<const shader::CpuSampler*>(textures.size());
     for (std::size_t i = 0; i < textures.size(); ++i) {
         const frame::TextureBinding& binding = spriteTexture && declared[i].slot == 0 ? *spriteTexture : textures[i];
         const Texture* texture = resources.textures.Find(binding.texture);
-        samplers[i] = arena.Make<Sampler>(texture, texture ? frame.samplers[binding.sampler] : SamplerState{}, level);
+        auto* sampler = arena.Make<Sampler>(texture, texture ? frame.samplers[binding.sampler] : SamplerState{}, level);
+        sampler->roundsToBytes = OnlyDimsTexels(program.stock);
+        samplers[i] = sampler;
     }
 
     const std::span bound = shading.storage.In(frame.storage);

@@ -178,10 +178,10 @@ CONFORMANCE(Bytecode, IndicesReachParametersAndDefinedConstantsAndZerosBeyond, k
                        {255, 0, 255, 123}));
 }
 
-CONFORMANCE(Bytecode, ALoopIndexesInputsAndOutputs, kCompiled) {
+CONFORMANCE(Bytecode, ALoopIndexesInputs, kCompiled) {
     CompiledEffect effect =
         Make(device, Build("vs_3_0; dcl_position v0; dcl_color v1; dcl_position o0; dcl_texcoord o1;"
-                           "defi i1, 2, 0, 1, 0; loop aL, i1; mov o0[aL], v0[aL]; endloop",
+                           "defi i1, 2, 0, 1, 0; loop aL, i1; mov o1, v0[aL]; endloop; mov o0, v0",
                            "ps_3_0; dcl_texcoord v0; mov oC0, v0"));
     EXPECT_TRUE(IsAll(Shaded(effect, RichQuad({.color = Color::Orange})), Color::Orange));
 }

@@ -34,6 +34,10 @@ struct Sampler : shader::CpuSampler {
     /// What sampling does at these slopes of the texture coordinates.
     LevelChoice ChooseLevel(Vector2 slopeX, Vector2 slopeY) const { return chooseLevel(*this, slopeX, slopeY); }
 
+    /// Filtered Color and ColorBgra texels are whole bytes, as in the fused sprite kernels. Turn it off for a shader
+    /// that may magnify the rounding, or compare the result with a threshold.
+    bool roundsToBytes = true;
+
     // The rest is for the kernels. Levels of detail are in 256ths.
 
     TexelLayout layout;

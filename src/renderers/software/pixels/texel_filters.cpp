@@ -71,33 +71,53 @@ HWY_INLINE Ints LoadInts(const std::int32_t* lanes) { return hn::Load(kInts, lan
 
 // ---- Color and ColorBgra, in integers
 
-HWY_INLINE Channels MixPair(WordPair pair, Shorts weight) { return Mix(Split(pair.first), Split(pair.second), weight); }
+/// Bytes in 16-bit lanes, with `kFractionBits` more bits at the bottom.
+template <int kFractionBits>
+HWY_INLINE Channels Widen(Words texels) {
+    const Channels bytes = Split(texels);
+    if constexpr (kFractionBits == 0) return bytes;
+    else return {hn::ShiftLeft<kFractionBits>(bytes.redBlue), hn::ShiftLeft<kFractionBits>(bytes.greenAlpha)};
+}
 
-template <bool kLinear>
+template <int kFractionBits>
+HWY_INLINE Channels MixPair(WordPair pair, Shorts weight) {
+    return Mix(Widen<kFractionBits>(pair.first), Widen<kFractionBits>(pair.second), weight);
+}
+
+template <bool kLinear, int kFractionBits>
 HWY_INLINE Channels FilterScatteredBytes(const std::byte* top, const std::byte* bottom, const Footprints& at, int i) {
     const WordPair upper = LoadWordPairs<4>(top, at.index + i);
-    if constexpr (!kLinear) return Split(upper.first);
+    if constexpr (!kLinear) return Widen<kFractionBits>(upper.first);
     const Shorts weightX = MixWeight(LoadInts(at.x.lanes + i));
-    return Mix(MixPair(upper, weightX), MixPair(LoadWordPairs<4>(bottom, at.index + i), weightX),
+    return Mix(MixPair<kFractionBits>(upper, weightX),
+               MixPair<kFractionBits>(LoadWordPairs<4>(bottom, at.index + i), weightX),
                MixWeight(LoadInts(at.y.lanes + i)));
 }
 
-template <bool kLinear>
+template <bool kLinear, int kFractionBits>
 HWY_INLINE Channels FilterAdjacentBytes(const std::byte* top, const std::byte* bottom, const Footprints& at, int i) {
     const std::size_t offset = 4 * std::size_t(at.index[i]);
-    if constexpr (!kLinear) return Split(LoadWords(top + offset));
-    return Bilinear(LoadWords(top + offset), LoadWords(top + offset + 4), LoadWords(bottom + offset),
-                    LoadWords(bottom + offset + 4), MixWeight(LoadInts(at.x.lanes + i)),
-                    MixWeight(LoadInts(at.y.lanes + i)));
+    if constexpr (!kLinear) return Widen<kFractionBits>(LoadWords(top + offset));
+    const Shorts weightX = MixWeight(LoadInts(at.x.lanes + i)), weightY = MixWeight(LoadInts(at.y.lanes + i));
+    const Channels upper = MixPair<kFractionBits>({LoadWords(top + offset), LoadWords(top + offset + 4)}, weightX);
+    if (hn::AllTrue(kShorts, hn::Eq(weightY, hn::Zero(kShorts)))) return upper;
+    return Mix(upper, MixPair<kFractionBits>({LoadWords(bottom + offset), LoadWords(bottom + offset + 4)}, weightX),
+               weightY);
 }
 
-HWY_INLINE Rgba UnitsOf(Channels bytes) {
-    const Words redBlue = hn::BitCast(kWords, bytes.redBlue), greenAlpha = hn::BitCast(kWords, bytes.greenAlpha);
-    return {UnitFromByte<0>(redBlue), UnitFromByte<0>(greenAlpha), UnitFromByte<2>(redBlue),
-            UnitFromByte<2>(greenAlpha)};
+/// A whole byte gives just what UnitFromByte does.
+template <int kFractionBits>
+HWY_INLINE Rgba UnitsOf(Channels values) {
+    const auto unit = [](Words value) TESSERA_INLINE_LAMBDA {
+        return hn::Mul(hn::ConvertTo(kFloats, hn::BitCast(kInts, value)), Constant(1.0f / 255 / (1 << kFractionBits)));
+    };
+    const Words redBlue = hn::BitCast(kWords, values.redBlue), greenAlpha = hn::BitCast(kWords, values.greenAlpha);
+    const Words low = hn::Set(kWords, 0xFFFF);
+    return {unit(hn::And(redBlue, low)), unit(hn::And(greenAlpha, low)), unit(hn::ShiftRight<16>(redBlue)),
+            unit(hn::ShiftRight<16>(greenAlpha))};
 }
 
-template <bool kLinear>
+template <bool kLinear, int kFractionBits>
 void FilterBytes(const Sampler& sampler, const Lookup& lookup, const Footprints* at, const RowPointers& results) {
     RowPointers rows = results;
     if (sampler.layout.format == SurfaceFormat::ColorBgra) std::swap(rows[0], rows[2]);
@@ -106,9 +126,9 @@ void FilterBytes(const Sampler& sampler, const Lookup& lookup, const Footprints*
     if (lookup.twoLevels) {
         const std::int32_t* lods = lookup.lods;
         for (int i = 0; i < count; i += kLanes) {
-            const Channels larger = FilterScatteredBytes<kLinear>(top, bottom, at[0], i);
-            const Channels smaller = FilterScatteredBytes<kLinear>(top, bottom, at[1], i);
-            StoreRows(UnitsOf(Mix(larger, smaller, MixWeight(LoadInts(lods + i)))), rows, i);
+            const Channels larger = FilterScatteredBytes<kLinear, kFractionBits>(top, bottom, at[0], i);
+            const Channels smaller = FilterScatteredBytes<kLinear, kFractionBits>(top, bottom, at[1], i);
+            StoreRows(UnitsOf<kFractionBits>(Mix(larger, smaller, MixWeight(LoadInts(lods + i)))), rows, i);
         }
         return;
     }
@@ -116,8 +136,8 @@ void FilterBytes(const Sampler& sampler, const Lookup& lookup, const Footprints*
     const bool expectRuns = sampler.layout.levels == 1;
     for (int i = 0; i < count; i += kLanes) {
         const bool adjacent = expectRuns && AreAdjacent(at->index + i);
-        StoreRows(UnitsOf(adjacent ? FilterAdjacentBytes<kLinear>(top, bottom, *at, i)
-                                   : FilterScatteredBytes<kLinear>(top, bottom, *at, i)),
+        StoreRows(UnitsOf<kFractionBits>(adjacent ? FilterAdjacentBytes<kLinear, kFractionBits>(top, bottom, *at, i)
+                                                  : FilterScatteredBytes<kLinear, kFractionBits>(top, bottom, *at, i)),
                   rows, i);
     }
 }
@@ -232,7 +252,10 @@ HWY_NOINLINE void FilterLevels(LevelFilter filter, LevelFilter addBorder, const 
 template <SurfaceFormat kFormat, bool kLinear, class Values>
 void Filter(const Sampler& sampler, const Lookup& lookup, const Footprints* at, const RowPointers& results) {
     if constexpr (IsByteColor(kFormat) && std::is_same_v<Values, Colors>) {
-        if (!sampler.hasBorder) return FilterBytes<kLinear>(sampler, lookup, at, results);
+        // Seven more bits are the most that leave a difference room for its sign.
+        if (!sampler.hasBorder)
+            return (sampler.roundsToBytes ? FilterBytes<kLinear, 0> : FilterBytes<kLinear, 7>)(sampler, lookup, at,
+                                                                                               results);
     }
     FilterLevels(FilterLevel<kFormat, kLinear, Values>, AddBorder<Values>, sampler, lookup, at, results);
 }

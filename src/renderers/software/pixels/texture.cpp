@@ -235,7 +235,8 @@ void Texture::ShrinkRows(int level, int layer, int firstRow, int endRow) {
     source.levels = level;
     SamplerState state = SamplerState::LinearClamp;
     state.maxMipLevel = level - 1;
-    const Sampler sampler(source, volume ? TextureShape::Volume : TextureShape::Flat, state, level_);
+    Sampler sampler(source, volume ? TextureShape::Volume : TextureShape::Flat, state, level_);
+    sampler.roundsToBytes = false;
     const auto center = [](int texel, int size) { return (float(texel) + 0.5f) / float(size); };
     shader::Row u, v, w, rgba[4];
     std::ranges::fill(w.lanes, center(layer, desc_.LayersAt(level)));

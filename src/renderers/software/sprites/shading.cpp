@@ -62,6 +62,7 @@ public:
         inputs_ = rows.inputs.data();
         batch_ = {0, inputs_, rows.outputs.data(), rows.scratch.data()};
 
+        sampler_.roundsToBytes = pipeline_.stock;
         steady_ = {{SteadySlopes::Sample, false}, &sampler_, inputs_};
         std::copy_n(bindings_.samplers, pipeline_.samplerCount, samplers_.begin());
         if (pipeline_.spriteSampler >= 0)

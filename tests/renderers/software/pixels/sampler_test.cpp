@@ -157,6 +157,24 @@ TEST_F(SamplerTest, FlatAndVolumeTexturesMatchTheDefinition) {
     }
 }
 
+TEST_F(SamplerTest, UnroundedBytesAreWithinAFiftiethOfAStep) {
+    Texture texture({.width = 8, .height = 8, .levels = 2}, Best());
+    const auto levels = Randomize(texture);
+    Batch batch;
+    for (int i = 0; i < shader::kBatchLanes; ++i) {
+        batch.Put(i, {float(Below(1024)) / 1024, float(Below(1024)) / 1024, 0.5f});
+        batch.lod.lanes[i] = float(Below(5)) / 4;
+    }
+    for (const simd::Level level : simd::AvailableLevels()) {
+        Sampler sampler(&texture, SamplerState::LinearWrap, level);
+        sampler.roundsToBytes = false;
+        batch.Run(sampler, SampleKind::Level);
+        for (int i = 0; i < shader::kBatchLanes; ++i)
+            ASSERT_LT(Distance(batch.Result(i), reference::Sample(levels, {}, batch.At(i), batch.lod.lanes[i])),
+                      0.02 / 255);
+    }
+}
+
 TEST_F(SamplerTest, TheLevelIsTheLogarithmOfTheLongerSlope) {
     Texture texture({.width = 64, .height = 16, .levels = 7, .format = SurfaceFormat::Single}, Best());
     for (int level = 0; level < 7; ++level) {
