@@ -276,6 +276,7 @@ CompiledGlsl CompileGlsl(const GlslStages& source, std::vector<fs::path>* includ
     CheckLog(linked, program.getInfoLog());
 
     std::vector<Generated> generated;
+    generated.reserve(shaders.size());
     for (const glslang::TShader& shader : shaders)
         generated.push_back(Generate(*program.getIntermediate(shader.getStage())));
     Numbering numbering(generated, shaders.front().getStage() == EShLangFragment);

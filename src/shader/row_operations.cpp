@@ -30,7 +30,7 @@ HWY_INLINE void OverLanes(const RowArguments& arguments, const RowFrame& frame, 
     const float* operands[]{frame.Find(arguments.operands[kOperand])...};
     const std::size_t steps[]{arguments.operands[kOperand].step / sizeof(float)...};
     float* result = frame.Find(arguments.result);
-    const float* const end = result + (arguments.result.step ? frame.bytes : kGroupBytes) / sizeof(float);
+    const float* const end = result + (arguments.result.step ? frame.bytes / kGroupBytes : 1) * kLaneGroup;
     do {
 #pragma GCC unroll 2
         for (int lane = 0; lane < kLaneGroup; lane += kLanes)

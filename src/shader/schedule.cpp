@@ -302,8 +302,8 @@ private:
             const Value value = rest[0];
             const Conditions need = Of(value).need.value_or(Conditions());
             VariantSet live = liveness_.Live(value);
-            if (const Value loop = Of(value).loop;
-                loop != kNoValue && !IsAlwaysThere(value) && (live &= liveness_.Live(loop)).none()) {
+            if (Of(value).loop != kNoValue && !IsAlwaysThere(value)) live &= liveness_.Live(Of(value).loop);
+            if (live.none()) {
                 rest = rest.subspan(1);
                 continue;
             }

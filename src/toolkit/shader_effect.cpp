@@ -175,7 +175,7 @@ void ProgrammableEffect::Load(const toolkit::ShaderRecipe& recipe, toolkit::Path
 
 bool ProgrammableEffect::ReloadIfChanged() {
     std::vector<WatchedFile> seen;
-    for (const WatchedFile& file : watched_) seen.push_back(WatchedFile::Now(file.path));
+    std::ranges::transform(watched_, std::back_inserter(seen), WatchedFile::Now, &WatchedFile::path);
     if (seen == watched_) return false;
     watched_ = std::move(seen);
 

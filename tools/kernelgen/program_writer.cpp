@@ -157,7 +157,8 @@ private:
             const Schedule schedule = MakeSchedule(ir, liveness, Driver::Compiler);
             const KernelSource kernel = WriteKernel(schedule, "", table);
             if (!kernelOfText.contains(kernel.text)) {
-                if (optional && (budget -= SizeOf(schedule)) < 0) return false;
+                budget -= SizeOf(schedule);
+                if (optional && budget < 0) return false;
                 const std::string name = fmt::format("{}{}", stageName, kernels_.size());
                 kernelOfText[kernel.text] = kernels_.size();
                 code_ += WriteKernel(schedule, name, table).text;
