@@ -25,6 +25,15 @@ constexpr int kLeastRowsPerThread = 4;
 
 std::size_t DivideUp(std::size_t value, std::size_t divisor) { return (value + divisor - 1) / divisor; }
 
+bool IsMostlySmall(std::span<const Part> parts) {
+    // A large part is taken to cost as much as this many small ones.
+    constexpr int kLargeWeight = 4;
+    int balance = 0;
+    for (const Part& part : parts)
+        balance += part.sprite->Has(Placed::kSmall) ? std::max<int>(part.smallCount, 1) : -kLargeWeight;
+    return balance > 0;
+}
+
 }  // namespace
 
 class SpriteRenderer::Impl {
@@ -36,6 +45,7 @@ public:
           place_(PickPlacer(level)),
           cull_(PickCuller(level)),
           paint_(PickPainter(level)),
+          paintSmall_(PickPainter(level == simd::Level::Avx512 ? simd::Level::Avx2 : level)),
           threads_(workers.ThreadCount()) {
         scene_.level = level;
         scene_.shade = PickShader(level);
@@ -180,7 +190,10 @@ private:
         tile.width = std::min(kTileWidth, target.width - tile.x);
         tile.height = std::min(kTileHeight, target.height - tile.y);
         cull_(scene_, tile);
-        if (scene_.usesPainter && !tile.parts.empty()) return paint_(scene_, tile, clearBytes_, canvas);
+        if (scene_.usesPainter && !tile.parts.empty()) {
+            const bool narrow = paintSmall_ != paint_ && IsMostlySmall(tile.parts);
+            return (narrow ? paintSmall_ : paint_)(scene_, tile, clearBytes_, canvas);
+        }
 
         if (filler_ && !std::ranges::all_of(tile.background, &Area::IsEmpty))
             filler_->Fill(target, {tile.x, tile.y, tile.width, tile.height});
@@ -195,7 +208,8 @@ private:
     SceneBuilder builder_;
     PlaceFunction place_;
     CullFunction cull_;
-    PaintFunction paint_;
+    /// Glyphs and the like would leave most lanes of the widest vectors idle.
+    PaintFunction paint_, paintSmall_;
     Scene scene_;
     std::vector<Chunk> chunks_;
     std::vector<std::unique_ptr<Workspace>> threads_;
