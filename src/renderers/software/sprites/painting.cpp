@@ -32,26 +32,38 @@ constexpr const Kernels* kKernels[][2] = {
     {&kKernelsOf<RecipeSink>, &kKernelsOf<RecipeSink>},
 };
 
-/// Touches exactly `count` pixels of each.
+/// Touches exactly `count` pixels of each. A caller's memory may have any alignment.
 template <bool kSwap>
-HWY_INLINE void CopyPixels(const std::uint32_t* from, std::uint32_t* to, int count) {
+HWY_INLINE void CopyPixels(const std::byte* from, std::byte* to, int count) {
     const auto copy = [&](int x) HWY_ATTR {
-        const Words pixels = hn::LoadU(kWords, from + x);
-        hn::StoreU(kSwap ? SwapRedAndBlue(pixels) : pixels, kWords, to + x);
+        const auto pixels = hn::LoadU(kBytes, reinterpret_cast<const std::uint8_t*>(from) + 4 * x);
+        hn::StoreU(kSwap ? hn::BitCast(kBytes, SwapRedAndBlue(hn::BitCast(kWords, pixels))) : pixels, kBytes,
+                   reinterpret_cast<std::uint8_t*>(to) + 4 * x);
     };
     if (count >= kLanes) {
         for (int x = 0; x < count - kLanes; x += kLanes) copy(x);
         copy(count - kLanes);
         return;
     }
-    for (int x = 0; x < count; ++x)
-        to[x] = kSwap ? (from[x] & 0xFF00FF00) | std::rotl(from[x] & 0x00FF00FF, 16) : from[x];
+    std::copy_n(from, 4 * count, to);
+    for (int x = 0; kSwap && x < count; ++x) std::swap(to[4 * x], to[4 * x + 2]);
 }
 
-void CopyRows(Texels from, Block to, bool swap) {
-    for (int y = 0; y < to.height; ++y) {
-        if (swap) CopyPixels<true>(from.At(0, y), to.pixels + y * to.stride, to.width);
-        else CopyPixels<false>(from.At(0, y), to.pixels + y * to.stride, to.width);
+/// Four-byte pixels, from a top left corner.
+struct Rows {
+    std::byte* pixels;
+    std::ptrdiff_t stride;
+
+    Rows From(int x, int y) const { return {pixels + y * stride + 4 * x, stride}; }
+};
+
+Rows RowsOf(const PixelBuffer& buffer) { return {buffer.pixels, buffer.stride}; }
+Rows RowsOf(std::uint32_t* pixels, int stride) { return {reinterpret_cast<std::byte*>(pixels), 4 * stride}; }
+
+void CopyRows(Rows from, Rows to, int width, int height, bool swap) {
+    for (int y = 0; y < height; ++y) {
+        if (swap) CopyPixels<true>(from.From(0, y).pixels, to.From(0, y).pixels, width);
+        else CopyPixels<false>(from.From(0, y).pixels, to.From(0, y).pixels, width);
     }
 }
 
@@ -119,8 +131,7 @@ private:
         std::uint32_t* window = canvas_.window.data();
         height = std::min(height, level.height + 1 - row);
         if (material.order == TexelOrder::Bgra) {
-            CopyRows({WordsOf(level).At(column, row), WordsOf(level).stride},
-                     {window, width, std::int16_t(width), std::int16_t(height)}, true);
+            CopyRows(RowsOf(level).From(column, row), RowsOf(window, width), width, height, true);
         } else {
             const hn::Rebind<std::uint8_t, hn::ScalableTag<std::int32_t>> bytes;
             const std::uint32_t* palette = material.pipeline->palette;
@@ -227,13 +238,13 @@ Area PaintedArea(const Tile& tile) {
 
 void PaintTile(const Scene& scene, const Tile& tile, std::optional<std::uint32_t> clear, Canvas& canvas) {
     const Area whole = Area::Of(0, 0, tile.width, tile.height);
-    const Block target{reinterpret_cast<std::uint32_t*>(scene.target.Row(tile.y)) + tile.x,
-                       std::int32_t(scene.target.stride / 4), whole.right, whole.bottom};
+    const Rows target = RowsOf(scene.target).From(tile.x, tile.y), own = RowsOf(canvas.pixels.data(), kTileStride);
     const bool inPlace = scene.paintsInPlace && tile.x + tile.width + kMaxLanes <= scene.target.width;
-    const Block pixels = inPlace ? target : Block{canvas.pixels.data(), kTileStride, whole.right, whole.bottom};
+    const Block pixels{inPlace ? reinterpret_cast<std::uint32_t*>(target.pixels) : canvas.pixels.data(),
+                       inPlace ? std::int32_t(target.stride / 4) : kTileStride, whole.right, whole.bottom};
     const Area changed = clear || inPlace ? whole : PaintedArea(tile);
-    const auto copy = [&](Block from, Block to, Area area) {
-        CopyRows({from.Within(area).pixels, from.stride}, to.Within(area),
+    const auto copy = [&](Rows from, Rows to, Area area) {
+        CopyRows(from.From(area.left, area.top), to.From(area.left, area.top), area.Width(), area.Height(),
                  scene.target.format == SurfaceFormat::ColorBgra);
     };
 
@@ -241,7 +252,7 @@ void PaintTile(const Scene& scene, const Tile& tile, std::optional<std::uint32_t
         const Area area = Overlap(block, changed);
         if (area.IsEmpty()) continue;
         if (clear) kOf<Blending::Replace, false>->fill(pixels.Within(area), *clear, {});
-        else if (!inPlace) copy(target, pixels, area);
+        else if (!inPlace) copy(target, own, area);
     }
     Painter painter(scene, tile, pixels, canvas);
     std::optional<DepthPlane> depth;
@@ -255,7 +266,7 @@ void PaintTile(const Scene& scene, const Tile& tile, std::optional<std::uint32_t
         if (tested) depth->Restore();
     }
     if (depth) depth->WriteBack();
-    if (!inPlace) copy(pixels, target, changed);
+    if (!inPlace) copy(own, target, changed);
 }
 
 }  // namespace tessera::software::sprites::HWY_NAMESPACE

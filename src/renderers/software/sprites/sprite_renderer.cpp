@@ -152,8 +152,10 @@ private:
         // Rows this far apart share a few sets of the cache, and the kernels walk down columns.
         constexpr int kClashingStride = 1024;
         const int threads = workers_.ThreadCount();
-        return scene_.usesPainter && scene_.target.format == SurfaceFormat::Color && !scene_.crowded && !scene_.depth &&
-               scene_.target.stride % kClashingStride != 0 && (threads == 1 || rows >= kLeastRowsPerThread * threads);
+        const bool aligned = (reinterpret_cast<std::intptr_t>(scene_.target.pixels) | scene_.target.stride) % 4 == 0;
+        return aligned && scene_.usesPainter && scene_.target.format == SurfaceFormat::Color && !scene_.crowded &&
+               !scene_.depth && scene_.target.stride % kClashingStride != 0 &&
+               (threads == 1 || rows >= kLeastRowsPerThread * threads);
     }
 
     void DrawTiles() {

@@ -81,6 +81,20 @@ public:
         return pixels;
     }
 
+    /// The same in memory that is bottom-up and not aligned.
+    Pixels DrawWithOddStride() {
+        Pixels pixels = Blank();
+        const PixelBuffer plain = View(pixels);
+        std::vector<std::byte> bytes((plain.stride + 1) * plain.height);
+        PixelBuffer odd = plain;
+        odd.pixels = bytes.data() + bytes.size() - plain.stride;
+        odd.stride = -plain.stride - 1;
+        for (int y = 0; y < plain.height; ++y) std::copy_n(plain.Row(y), plain.stride, odd.Row(y));
+        renderer_.Draw(scene_.frame, scene_.frame.draws, odd, scene_.clear);
+        for (int y = 0; y < plain.height; ++y) std::copy_n(odd.Row(y), plain.stride, plain.Row(y));
+        return pixels;
+    }
+
     /// No sprite can then hide another.
     Pixels DrawOneByOne() {
         Pixels pixels = Blank();
@@ -282,6 +296,14 @@ TEST(SpriteRenderer, ForgetsWhatItKnewOfATextureThatChanges) {
         for (std::uint32_t index = 0; TextureData & texture : scene.textures)
             rig.Upload(index++, texture = maker.MakeTexture(texture.desc));
         ASSERT_TRUE(Same(rig.Draw(), Rig(scene, Paths::GeneralOnly).Draw(), scene.width)) << "seed " << seed;
+    }
+}
+
+TEST(SpriteRenderer, TheTargetMayHaveAnyStride) {
+    for (unsigned seed = 0; seed < 30; ++seed) {
+        const Scene scene = SceneMaker(seed).Make();
+        Rig rig(scene, Paths::Fused);
+        ASSERT_TRUE(Same(rig.DrawWithOddStride(), rig.Draw(), scene.width)) << "seed " << seed;
     }
 }
 
