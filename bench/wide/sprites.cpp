@@ -72,7 +72,7 @@ std::vector<Sprite> Scatter(const Crowd& crowd, Vector2 screen) {
         if (crowd.wholePixels) sprite.position = glm::floor(sprite.position);
         if (crowd.textures == 1) sprite.source = Cell(int(random() >> 8), crowd.cell);
         sprite.color = Color::FromVector({0.5f + Unit(random), 0.5f + Unit(random), 0.5f + Unit(random), 1});
-        sprite.origin = Vector2(crowd.cell / 2);
+        sprite.origin = Vector2{float(crowd.cell) / 2};
         sprite.scale = Vector2{std::lerp(crowd.leastScale, crowd.mostScale, Unit(random))};
         if (crowd.turned) sprite.rotation = 6.28f * Unit(random);
         if (crowd.flipped) sprite.flip = SpriteEffects(random() % 4);

@@ -1,5 +1,6 @@
 #include "renderers/software/sprites/sprite_renderer.hpp"
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <cmath>
