@@ -1,6 +1,6 @@
 tessera_test_program(oracle SOURCES oracle_test.cpp LINK tessera_test_support tessera_oracle_lib)
 
-set(setups software)
+set(setups software freedirect)
 foreach(renderer vulkan opengl opengles sdl)
   string(REPLACE opengles opengl module ${renderer})
   if(TARGET tessera_${module})
@@ -11,5 +11,6 @@ endforeach()
 foreach(setup IN LISTS setups)
   string(REPLACE , _ name oracle_${setup})
   add_test(NAME ${name} COMMAND oracle_test --gtest_brief=1)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT TESSERA_TEST_SETUP=${setup})
+  # Left alone, Mesa's CPU drivers filter in 8 bits where GPUs keep more, and two effects magnify that past the gate.
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "TESSERA_TEST_SETUP=${setup};GALLIVM_PERF=no_aos_sampling")
 endforeach()

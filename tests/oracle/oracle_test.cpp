@@ -31,7 +31,8 @@ std::optional<Image> DrawOrRefuse(std::string_view name, const std::function<Ima
         return draw();
     } catch (const Error& error) {
         const std::string renderer = test::UnderTest().renderers[0];
-        EXPECT_TRUE((renderer == "sdl" || renderer == "opengles") && dynamic_cast<const NotSupportedError*>(&error))
+        EXPECT_TRUE((renderer == "sdl" || renderer == "freedirect" || renderer == "opengles") &&
+                    dynamic_cast<const NotSupportedError*>(&error))
             << name << ": " << error.what();
         EXPECT_THAT(error.what(), testing::HasSubstr("needs")) << name;
         return {};
