@@ -27,7 +27,8 @@ std::vector<std::uint32_t> ReadCells(const json& layer) {
     for (const char letter : layer.at("data").get<std::string>()) {
         if (letter == '=') break;
         bits = bits << 6 | kDigits.find(letter);
-        if ((count += 6) >= 8) packed.push_back(Bytef(bits >> (count -= 8)));
+        count += 6;
+        if (count >= 8) packed.push_back(Bytef(bits >> (count -= 8)));
     }
     std::vector<std::uint32_t> cells(layer.at("width").get<std::size_t>() * layer.at("height").get<std::size_t>());
     uLongf size = cells.size() * sizeof(cells[0]);

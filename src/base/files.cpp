@@ -35,7 +35,8 @@ std::error_code WriteAndRename(const fs::path& path, const fs::file_status& old,
         }
     } const temporary{target.parent_path() / fmt::format(".tessera-{:08x}{:08x}", random(), random())};
 
-    if ((error = WriteInPlace(temporary.path, bytes))) return error;
+    error = WriteInPlace(temporary.path, bytes);
+    if (error) return error;
     if (fs::exists(old)) fs::permissions(temporary.path, old.permissions(), ignored);
     fs::rename(temporary.path, target, error);
     return error;

@@ -1,4 +1,7 @@
-# The tests read and write every format, so they need the codecs' libraries.
+tessera_test(pixel_promise SOURCES pixel_promise_test.cpp)
+target_compile_definitions(pixel_promise_test PRIVATE MODEL_FILE="${PROJECT_SOURCE_DIR}/tests/cli/triangle.gltf")
+
+# The other tests read and write every format, so they need the codecs' libraries.
 if(CMAKE_CROSSCOMPILING)
   return()
 endif()

@@ -1,4 +1,6 @@
 // tessera view: a model in a window.
+#include <fmt/format.h>
+
 #include "base/files.hpp"
 #include "stage.hpp"
 #include "tessera/game.hpp"

@@ -9,6 +9,8 @@
 namespace tessera::content {
 namespace {
 
+using namespace std::string_view_literals;
+
 constexpr int kMaxPages = 256;
 
 struct Description {
@@ -118,7 +120,7 @@ Description ParseBinary(Bytes file) {
             font.packed = block.Read<std::uint8_t>() != 0;
         }
         for (std::string_view names = AsChars(block.Rest()); type == kPages && !names.empty();) {
-            font.pages.emplace(font.pages.size(), TakeUntil(names, {"", 1}));
+            font.pages.emplace(font.pages.size(), TakeUntil(names, "\0"sv));
             if (font.pages.size() > kMaxPages) break;
         }
         while (type == kCharacters && !block.AtEnd()) {

@@ -60,7 +60,8 @@ std::vector<std::byte> DecodeDataUri(const Json& uri) {
         const std::size_t digit = kDigits.find(letter);
         if (digit == std::string_view::npos) uri.Reject("is not valid base64");
         bits = bits << 6 | digit;
-        if ((count += 6) >= 8) bytes.push_back(std::byte(bits >> (count -= 8)));
+        count += 6;
+        if (count >= 8) bytes.push_back(std::byte(bits >> (count -= 8)));
     }
     return bytes;
 }
@@ -104,7 +105,7 @@ std::vector<T> ReadRun(const Run& run) {
         for (std::size_t element = 0; element < run.count; ++element) {
             for (std::size_t at = 0; at < size; at += sizeof(Stored), ++number) {
                 std::memcpy(&stored, &run.view[start + element * stride + at], sizeof(Stored));
-                *number = T(stored);
+                *number = T(stored);  // NOLINT(bugprone-signed-char-misuse): it is a signed number
                 if constexpr (std::is_floating_point_v<T> && std::is_integral_v<Stored>) {
                     if (run.normalized) *number = std::max(*number / float(std::numeric_limits<Stored>::max()), -1.0f);
                 }
@@ -163,7 +164,8 @@ Bytes Document::ReadImage(const Json& image) {
 void Document::Spend(std::size_t bytes) {
     constexpr std::size_t kFree = 32 << 20, kGrowth = 256, kMost = std::size_t{4} << 30;
     const std::size_t limit = std::min(kFree + kGrowth * sourceBytes_, kMost);
-    if ((spentBytes_ += bytes) > limit) {
+    spentBytes_ += bytes;
+    if (spentBytes_ > limit) {
         Fail<LoadError>("its geometry would take over {} MiB, the limit for {} bytes of files", limit >> 20,
                         sourceBytes_);
     }
@@ -205,7 +207,7 @@ std::vector<T> Document::Decode(const Json& accessor, int components) {
     const auto runOf = [&](const Json& description, const Json& type, std::size_t count, int width) {
         const Json view = root_["bufferViews"].At(description["bufferView"]);
         const std::size_t stride = view["byteStride"] ? view["byteStride"].Index(1 << 16) : 0;
-        const Run run{description, type, ReadView(view), count, stride, width, accessor["normalized"].Bool()};
+        Run run{description, type, ReadView(view), count, stride, width, accessor["normalized"].Bool()};
         Spend(count * width * sizeof(T));
         return run;
     };

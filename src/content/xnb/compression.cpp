@@ -119,8 +119,8 @@ std::vector<std::byte> DecompressLz4(Bytes packed, std::size_t size) {
     constexpr std::size_t kMaxRatio = 255;
     if (size > packed.size() * kMaxRatio) Fail<LoadError>("{} bytes of LZ4 cannot unpack to {}", packed.size(), size);
     std::vector<std::byte> unpacked(size);
-    const int written = LZ4_decompress_safe(AsChars(packed).data(), reinterpret_cast<char*>(unpacked.data()),
-                                            int(packed.size()), int(size));
+    const int written = LZ4_decompress_safe(reinterpret_cast<const char*>(packed.data()),
+                                            reinterpret_cast<char*>(unpacked.data()), int(packed.size()), int(size));
     if (written != int(size)) Fail<LoadError>("its LZ4 data is damaged");
     return unpacked;
 }

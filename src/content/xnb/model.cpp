@@ -105,7 +105,8 @@ private:
     }
 
     BoundingBox Bounds(const Vertices& vertices, const PartRecord& part) {
-        if ((verticesVisited_ += part.vertexCount) > 16 * reader_.PayloadSize()) {
+        verticesVisited_ += part.vertexCount;
+        if (verticesVisited_ > 16 * reader_.PayloadSize()) {
             Fail<LoadError>("its mesh parts repeat the same vertices too often");
         }
         const VertexDeclaration& layout = vertices.buffer.Declaration();
