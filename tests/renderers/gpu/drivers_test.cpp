@@ -1,20 +1,8 @@
 // What every renderer on a driver must do, beyond drawing the right pixels.
-#include <cstdlib>
 #include <future>
 
 #include "renderers/gpu/helpers.hpp"
-
-namespace {
-thread_local std::size_t allocations = 0;
-}
-
-void* operator new(std::size_t bytes) {
-    ++allocations;
-    if (void* memory = std::malloc(std::max<std::size_t>(bytes, 1))) return memory;
-    throw std::bad_alloc();
-}
-void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
+#include "support/allocation_count.hpp"
 
 namespace tessera::test {
 namespace {
