@@ -272,7 +272,10 @@ private:
             batch_.Begin({.blend = BlendState::Opaque, .sampler = SamplerState::PointClamp, .effect = &composite_});
             for (RowEffect run = kind, next; row < visible.height && run.wet == kind.wet; run = next) {
                 const int top = row;
-                while (++row < visible.height && (next = effectAt(row)) == run) continue;
+                for (++row; row < visible.height; ++row) {
+                    next = effectAt(row);
+                    if (next != run) break;
+                }
                 if (block.wet || block.lit || block.dimmed)
                     batch_.Draw(*copy_, Rect{0, top, visible.width, row - top},
                                 Rect{run.shift, top, visible.width, row - top}, run.veil);

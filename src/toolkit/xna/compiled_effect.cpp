@@ -36,6 +36,7 @@ using shader::kTextureSlots;
 template <class Items>
 [[noreturn]] void NoSuch(std::string_view what, std::string_view name, const Items& items) {
     std::vector<std::string> names;
+    names.reserve(items.size());
     for (const auto& item : items) names.push_back(fmt::format("{:?}", item.name));
     Fail<ArgumentError>("the effect has no {} {:?}; it has {}", what, name,
                         names.empty() ? "none" : fmt::to_string(fmt::join(names, ", ")));

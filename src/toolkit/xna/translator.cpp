@@ -270,7 +270,7 @@ private:
     }
 
     std::string Source(Register operand) {
-        const std::string value = Readable(operand) + "." + operand.Swizzle();
+        std::string value = Readable(operand) + "." + operand.Swizzle();
         switch (operand.token >> 24 & 15) {
             case 0: return value;
             case 1: return "(-" + value + ")";
