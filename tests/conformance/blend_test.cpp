@@ -55,6 +55,7 @@ CONFORMANCE(Blending, EveryPairOfFactors, Feature::CustomBlending, Feature::Exte
 
 CONFORMANCE(Blending, EveryFunctionWithAnotherForAlpha, Feature::CustomBlending, Feature::ExtendedBlending) {
     std::vector<BlendState> states;
+    states.reserve(25);
     for (int i = 0; i < 25; ++i)
         states.push_back({Blend::SourceAlpha, Blend::InverseSourceColor, BlendFunction(i % 5), Blend::DestinationAlpha,
                           Blend::One, BlendFunction(i / 5)});

@@ -163,6 +163,7 @@ CONFORMANCE(Sampling, MipBiasMovesTheLevel, k3D, Feature::MipBias) {
 CONFORMANCE(Sampling, AnisotropyKeepsDetailAcrossASlantAndAveragesAlongIt, k3D, Feature::AnisotropicFiltering) {
     // Red changes from row to row, and green from column to column.
     std::vector<Color> stripes;
+    stripes.reserve(64 * 64);
     for (int i = 0; i < 64 * 64; ++i)
         stripes.push_back({std::uint8_t(i / 128 % 2 * 255), std::uint8_t(i % 2 * 255), 0});
     Texture2D texture(device, {64, 64, true});

@@ -18,13 +18,13 @@ constexpr Feature kCompiled = Feature::CompiledXnaEffects;
 
 void Append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
 
-/// Every shader has `float4 table[4]` in c4, `int count` in i0 and `bool flag` in b1.
+/// Every shader has `float4 table[4]` in c4, `int count` in i0 and `bool ready` in b1.
 Words Assemble(std::string source) {
     std::ranges::replace(source, ';', '\n');
     const MOJOSHADER_symbol symbols[] = {
         {"table", MOJOSHADER_SYMREGSET_FLOAT4, 4, 4, {MOJOSHADER_SYMCLASS_VECTOR, MOJOSHADER_SYMTYPE_FLOAT, 1, 4, 4}},
         {"count", MOJOSHADER_SYMREGSET_INT4, 0, 1, {MOJOSHADER_SYMCLASS_SCALAR, MOJOSHADER_SYMTYPE_INT, 1, 1, 1}},
-        {"flag", MOJOSHADER_SYMREGSET_BOOL, 1, 1, {MOJOSHADER_SYMCLASS_SCALAR, MOJOSHADER_SYMTYPE_BOOL, 1, 1, 1}}};
+        {"ready", MOJOSHADER_SYMREGSET_BOOL, 1, 1, {MOJOSHADER_SYMCLASS_SCALAR, MOJOSHADER_SYMTYPE_BOOL, 1, 1, 1}}};
     const MOJOSHADER_parseData* result =
         MOJOSHADER_assemble("test", source.data(), source.size(), nullptr, 0, symbols, 3, nullptr, 0, nullptr, nullptr,
                             nullptr, nullptr, nullptr);
@@ -58,7 +58,7 @@ Words Build(const std::string& vertex, const std::string& pixel, const std::vect
     };
     Append(body, {add({3, 1, text("table"), 0, 4, 4, 1}), add(Words(16)), 0, 0});
     Append(body, {add({2, 0, text("count"), 0, 0, 1, 1}), add({3}), 0, 0});
-    Append(body, {add({1, 0, text("flag\0"), 0, 0, 1, 1}), add({1}), 0, 0});
+    Append(body, {add({1, 0, text("ready"), 0, 0, 1, 1}), add({1}), 0, 0});
     for (const auto& [operation, value, index] : assignments)
         Append(states, {operation, index, add({2, 0, 0, 0, 0, 1, 1}), add({value})});
     std::uint32_t shaders = 0;
@@ -267,9 +267,11 @@ void Mutate(GraphicsDevice& device, std::span<const std::byte> original, int mut
         if (!effect || i % 7 != 1 || effect->PassCount() == 0) continue;
         try {
             Shaded(*effect);
-        } catch (const ArgumentError&) {  // NOLINT(bugprone-empty-catch): it may now choose a shader that it lacks
-        } catch (
-            const InvalidOperationError&) {  // NOLINT(bugprone-empty-catch): or read an element that the quad lacks
+        } catch (const ArgumentError&) {
+            // It may now choose a shader that it lacks, or read an element that the quad lacks.
+            ++refused;
+        } catch (const InvalidOperationError&) {
+            ++refused;
         }
     }
     EXPECT_GT(refused, mutants / 8);
