@@ -1,4 +1,6 @@
 // OpenGL holds small blocks of floats in another way than the rest, and must tell which parts a shader reads.
+#include <fmt/format.h>
+
 #include "effect_drawing.hpp"
 #include "tessera/shader_effect.hpp"
 

@@ -73,6 +73,7 @@ public:
     bool closing = false;
 
 // The prototypes are only named, for their types.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member
 #define TESSERA_GL_MEMBER(name) decltype(&::gl##name) name = nullptr;
     TESSERA_GL_FUNCTIONS(TESSERA_GL_MEMBER)
     TESSERA_GL_MEMBER(TexStorage2D)

@@ -28,6 +28,7 @@ bool Lists(const char* list, std::string_view word) {
 }
 
 struct Egl {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member
 #define TESSERA_EGL(name) decltype(&egl##name) name = reinterpret_cast<decltype(&egl##name)>(EglSymbol("egl" #name))
     TESSERA_EGL(BindAPI);
     TESSERA_EGL(CreateContext);

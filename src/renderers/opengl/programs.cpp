@@ -34,7 +34,9 @@ std::optional<std::vector<std::uint32_t>> FloatsRead(const GlslStage& stage, std
         if (*end != ']') return std::nullopt;
         // Its declaration looks like a read past the end.
         if (element >= size) continue;
-        const std::string_view swizzle(end + 2, end[1] == '.' ? std::strspn(end + 2, kParts.data()) : 0);
+        const std::string_view swizzle(
+            end + 2,
+            end[1] == '.' ? std::string_view(end + 2, source.data() + source.size()).find_first_not_of(kParts) : 0);
         for (const char part : swizzle.empty() ? kParts : swizzle)
             floats.insert(4 * element + std::uint32_t(kParts.find(part)));
     }

@@ -1,6 +1,8 @@
 // Draws seeded random frames on each driver, and compares them with the software renderer's.
 #include <fmt/format.h>
 
+#include <random>
+
 #include "renderers/gpu/helpers.hpp"
 
 namespace tessera::test {
@@ -65,7 +67,7 @@ void DrawSpriteBatch(GraphicsDevice& device, Random& random, const Texture2D& te
                                 .scissorTestEnable = random.Coin()},
                  .transform = CreateTranslation({random.Point(-4, 4), 0})});
     for (int i = 0; i < 8; ++i) {
-        batch.Draw(texture, {.position = random.Point(-8, kSide / 2),
+        batch.Draw(texture, {.position = random.Point(-8, kSide / 2.0f),
                              .size = random.Point(-8, 48),
                              .source = Rect{random.Below(8) - 2, random.Below(8) - 2, 1 + random.Below(12),
                                             1 + random.Below(12)},

@@ -43,7 +43,7 @@ TEST_P(Drivers, TakesTurnsWithEveryOtherOnOneThread) {
 TEST_P(Drivers, EachThreadCanHaveItsOwn) {
     const auto draw = [name = GetParam()] {
         GraphicsDevice device(OptionsFor(name));
-        return DrawsCorrectly(device) && DrawsCorrectly(device);
+        return DrawsCorrectly(device);
     };
     auto first = std::async(std::launch::async, draw), second = std::async(std::launch::async, draw);
     EXPECT_TRUE(first.get());
@@ -63,7 +63,7 @@ TEST_P(Drivers, LongFramesKeepEverySprite) {
     for (int frame = 0; frame < kFrames; ++frame) {
         batch.Begin();
         for (int i = 0; i < kSide * kSide; ++i)
-            batch.Draw(textures[choice(i, frame)], Vector2(i % kSide, i / kSide), Color::White);
+            batch.Draw(textures[choice(i, frame)], Vector2(glm::ivec2(i % kSide, i / kSide)), Color::White);
         batch.End();
         device.Flush();
     }

@@ -1,6 +1,9 @@
 // What the tests of the GPU renderers share.
 #pragma once
 
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
 #include <algorithm>
 #include <string>
 #include <vector>

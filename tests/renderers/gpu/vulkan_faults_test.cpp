@@ -1,4 +1,6 @@
 // The vulkan renderer over a loader that misbehaves on request, with the real driver and its validation behind it.
+#include <climits>
+
 #include "renderers/gpu/helpers.hpp"
 #include "renderers/vulkan/backend.hpp"
 #include "startup/output.hpp"
