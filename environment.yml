@@ -2,7 +2,7 @@
 channels:
   - conda-forge
 dependencies:
-  - sdl3>=3.2
+  - sdl3>=3.4
   - imgui>=1.92
   - libvulkan-headers
   - vulkan-memory-allocator

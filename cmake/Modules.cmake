@@ -26,6 +26,8 @@ else()
   # The baseline keeps Highway from compiling older targets; the mask leaves out AVX-512's later subsets.
   set(TESSERA_SIMD_OPTIONS -msse4.2 -DHWY_DISABLE_PCLMUL_AES "-DHWY_DISABLED_TARGETS=(HWY_AVX3-1)")
 endif()
+# Highway's assertions need its library, which is not linked.
+list(APPEND TESSERA_SIMD_OPTIONS -DHWY_IS_DEBUG_BUILD=0)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # Otherwise GCC leaves short loops over vectors rolled, and copies structs of vectors 16 bytes at a time.

@@ -5,15 +5,15 @@ build_packages=(
     g++ cmake ninja-build pkg-config
     libglm-dev libfmt-dev libhwy-dev
     glslang-dev spirv-tools spirv-headers libspirv-cross-c-shared-dev libmojoshader-dev
-    libvulkan-dev libvulkan-volk-dev libepoxy-dev libegl-dev
+    libvulkan-dev libgl-dev libegl-dev
     libspng-dev libdeflate-dev libjpeg-dev zlib1g-dev libstb-dev libfreetype-dev libharfbuzz-dev
     libmspack-dev liblz4-dev fonts-dejavu-core
     libcli11-dev nlohmann-json3-dev libtomlplusplus-dev
 )
-peer_packages=(libgl-dev libopengl-dev libgles2 libgl1-mesa-dri libegl-mesa0 libglx-mesa0 libpixman-1-dev libpng-dev python3)
+peer_packages=(libopengl-dev libgles2 libgl1-mesa-dri libegl-mesa0 libglx-mesa0 libpixman-1-dev libpng-dev python3)
 test_packages=(
-    "${peer_packages[@]}" libgtest-dev libgmock-dev git
-    xvfb xauth xdotool x11-apps imagemagick mesa-vulkan-drivers vulkan-validationlayers
+    "${peer_packages[@]}" libgtest-dev libgmock-dev git dpkg-dev file
+    xvfb xauth openbox xdotool x11-apps imagemagick mesa-vulkan-drivers vulkan-validationlayers
 )
 lint_packages=(clang-format-19 clang-tidy-22 shellcheck)
 

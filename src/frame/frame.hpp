@@ -43,9 +43,9 @@ struct RenderState {
     BlendState blend{};
     DepthStencilState depthStencil{};
     RasterizerState rasterizer{};
-    /// Not empty, and inside the target.
+    /// Not empty. It overlaps the target and may overhang it, but no side is longer than the largest texture's.
     Viewport viewport{};
-    /// The only pixels that may change: the viewport, cut by the scissor rectangle if that is on. Not empty.
+    /// The only pixels that may change: the viewport, cut by the target and by the scissor rectangle if on. Not empty.
     Rect clip{};
     /// Added to the window x and y of mesh vertices. Sprites ignore it.
     float pixelOffset = 0;
