@@ -4,16 +4,16 @@
 build_packages=(
     g++ cmake ninja-build pkg-config
     libglm-dev libfmt-dev libhwy-dev
-    glslang-dev spirv-tools spirv-headers libspirv-cross-c-shared-dev libmojoshader-dev
+    glslang-dev spirv-tools spirv-headers libspirv-cross-c-shared-dev libasmjit-dev
     libvulkan-dev libgl-dev libegl-dev
     libspng-dev libdeflate-dev libjpeg-dev zlib1g-dev libstb-dev libfreetype-dev libharfbuzz-dev
     libmspack-dev liblz4-dev fonts-dejavu-core
     libcli11-dev nlohmann-json3-dev libtomlplusplus-dev
 )
-peer_packages=(libopengl-dev libgles2 libgl1-mesa-dri libegl-mesa0 libglx-mesa0 libpixman-1-dev libpng-dev python3)
 test_packages=(
-    "${peer_packages[@]}" libgtest-dev libgmock-dev git dpkg-dev file
-    xvfb xauth openbox xdotool x11-apps imagemagick mesa-vulkan-drivers vulkan-validationlayers
+    libgtest-dev libgmock-dev libmojoshader-dev python3 git dpkg-dev file
+    libpng-dev libpixman-1-dev libopengl-dev libgles2 libgl1-mesa-dri libegl-mesa0 libglx-mesa0
+    mesa-vulkan-drivers vulkan-validationlayers xvfb xauth openbox xdotool x11-apps imagemagick
 )
 lint_packages=(clang-format-19 clang-tidy-22 shellcheck)
 
@@ -49,8 +49,6 @@ install_for_build() {
     install_environment environment.yml .deps ||
         echo "dev: going without conda-forge's packages (windows, Dear ImGui, Vulkan). To get them, install micromamba and run this again." >&2
 }
-
-install_for_bench() { install_for_build "${peer_packages[@]}"; }
 
 install_for_tests() { install_for_build "${test_packages[@]}"; }
 
