@@ -1,4 +1,4 @@
-// Effects that are compiled at run time: instancing, several targets, shadow maps and compute.
+// What effects can read and write: streams, instances, volumes, shadow maps, several targets and storage.
 #include <fmt/format.h>
 
 #include "stage.hpp"
@@ -61,6 +61,69 @@ DrawFrame Instanced(GraphicsDevice& device) {
         device.SetVertexBuffers({{ball.vertices}, {instances, 0, 1}});
         device.SetIndexBuffer(ball.indices);
         device.DrawInstancedPrimitives(PrimitiveType::TriangleList, 0, 0, ball.indices.IndexCount() / 3, kSide * kSide);
+    };
+}
+
+DrawFrame Shown(GraphicsDevice& device, ShaderEffect effect) {
+    return [&device, effect = std::move(effect), stage = Stage(device)](int frame) mutable {
+        device.Clear(Color::CornflowerBlue);
+        stage.Draw(frame, effect);
+    };
+}
+
+DrawFrame Volume(GraphicsDevice& device) {
+    constexpr int kSide = 32;
+    Texture3D volume(device, {kSide, kSide, kSide});
+    std::vector<Color> texels(std::size_t{kSide} * kSide * kSide);
+    for (std::size_t i = 0; i < texels.size(); ++i)
+        texels[i] = {std::uint8_t(i * 8), std::uint8_t(i / 4), std::uint8_t(i / 128)};
+    volume.SetData(texels);
+    ShaderEffect effect = SurfaceEffect(device, R"(uniform sampler3D volume; out vec4 result;
+        void main() { result = texture(volume, place * 0.3 + 0.1) * texture(pattern, at) * (0.3 + Sun()); })");
+    effect.Set("volume", volume);
+    return Shown(device, effect);
+}
+
+DrawFrame Displaced(GraphicsDevice& device) {
+    ShaderEffect effect =
+        SurfaceEffect(device, "out vec4 result; void main() { result = texture(pattern, at) * (0.3 + Sun()); }",
+                      R"(#version 450
+        layout(binding = 16) uniform sampler2D heights;
+        uniform mat4 worldViewProjection;
+        in vec3 position, normal; in vec2 uv;
+        out vec3 place, facing; out vec2 at;
+        void main() {
+            gl_Position = worldViewProjection * vec4(position * (0.8 + 0.3 * textureLod(heights, uv, 0).r), 1);
+            facing = normal;
+            at = uv;
+        })");
+    effect.Set("heights", MakePattern(device, 64, 2));
+    return Shown(device, effect);
+}
+
+/// One stream for each attribute, and a fence in place of Finish.
+DrawFrame Streams(GraphicsDevice& device) {
+    const Mesh ball = MakeBall(device, 200);
+    const std::vector vertices = ball.vertices.GetData<StageVertex>();
+    const auto stream = [&](auto member, VertexElementFormat format, VertexElementUsage usage) {
+        std::vector<std::remove_cvref_t<decltype(vertices[0].*member)>> values(vertices.size());
+        for (std::size_t i = 0; i < values.size(); ++i) values[i] = vertices[i].*member;
+        return VertexBufferBinding{VertexBuffer(device, VertexDeclaration{{0, format, usage}}, values)};
+    };
+    device.SetVertexBuffers({stream(&StageVertex::position, VertexElementFormat::Vector3, VertexElementUsage::Position),
+                             stream(&StageVertex::normal, VertexElementFormat::Vector3, VertexElementUsage::Normal),
+                             stream(&StageVertex::color, VertexElementFormat::Color, VertexElementUsage::Color)});
+    device.SetIndexBuffer(ball.indices);
+    BasicEffect effect(device);
+    effect.EnableDefaultLighting();
+    effect.vertexColorEnabled = true;
+    return [&device, effect, ball, stage = Stage(device)](int frame) mutable {
+        device.Clear(Color::CornflowerBlue);
+        stage.Aim(effect, frame);
+        effect.world = CreateScale(Vector3{5});
+        effect.Apply();
+        device.DrawIndexedPrimitives(PrimitiveType::TriangleList, 0, 0, ball.indices.IndexCount() / 3);
+        Fence(device).Wait();
     };
 }
 
@@ -190,6 +253,9 @@ void main() {
 
 const Registration kEffects{
     {.name = "effect-instancing", .prepare = Instanced, .depth = kDepth},
+    {.name = "effect-volume-texture", .prepare = Volume, .depth = kDepth},
+    {.name = "effect-vertex-texture", .prepare = Displaced, .depth = kDepth},
+    {.name = "effect-streams-and-fence", .prepare = Streams, .depth = kDepth},
     {.name = "effect-several-targets", .prepare = Deferred},
     {.name = "effect-shadow-map", .prepare = Shadows, .depth = kDepth},
     {"compute-particles", kFeatureTarget, Computed(kParticles, {4096, 1}), 256, 256},
