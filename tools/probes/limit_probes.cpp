@@ -16,7 +16,7 @@ constexpr std::int64_t kMostAmount = 1 << 17;
 /// Black, but for a lime last texel.
 std::vector<Color> LimeLast(int count) {
     std::vector<Color> texels(count);
-    texels.back() = kLime;
+    texels.at(texels.size() - 1) = kLime;
     return texels;
 }
 
