@@ -29,6 +29,7 @@ std::string Host() {
 std::string_view Family(const Core& core) {
     if (!core.rules.Has(Feature::ReadBack)) return "validation only";
     if (!core.rules.Has(Feature::ThreeDimensionalPipeline)) return "2D";
+    if (!core.rules.Has(Feature::SpirvEffects)) return "fixed function";
     return core.output.Renderer().Info().driver.kind == DriverKind::BuiltIn ? "CPU" : "GPU shaders";
 }
 
@@ -51,6 +52,7 @@ std::string EffectOf(const Core& core) {
     const std::string_view family = Family(core);
     std::string_view path = "the driver's shaders";
     if (family == "CPU") path = program.code->native ? "native kernels" : "the interpreter";
+    if (family == "fixed function") path = "the CPU's vertex stage and the driver's fixed functions";
     if (family == "2D") path = "the driver's textured quads";
     if (family == "validation only") path = "nothing";
     return fmt::format("{}{}, variant {}, run by {}", kOrigins[int(program.options.origin)],

@@ -16,7 +16,8 @@ else()
   # An archive, so that the library takes only what it uses of the other modules, and exports none of it.
   add_library(tessera_ddraw_parts STATIC)
   target_link_libraries(tessera_ddraw_parts PRIVATE tessera_directdraw tessera_base tessera_simd tessera_platform
-                                                    tessera_presenter $<TARGET_NAME_IF_EXISTS:tessera_platform_sdl>)
+                                                    tessera_presenter $<TARGET_NAME_IF_EXISTS:tessera_platform_sdl>
+                                                    $<TARGET_NAME_IF_EXISTS:tessera_fmt>)
   add_library(tessera_ddraw SHARED exports.cpp)
   target_include_directories(tessera_ddraw PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/directdraw>)
   target_link_libraries(tessera_ddraw PRIVATE tessera_ddraw_parts tessera_common)

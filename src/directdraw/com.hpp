@@ -65,7 +65,8 @@ public:
         const auto is = [&](const GUID* known) { return std::memcmp(&id, known, sizeof id) == 0; };
         *object = is(&IID_IUnknown) || is(kIdOf<First>) ? static_cast<First*>(this) : nullptr;
         ((*object = is(kIdOf<Others>) ? static_cast<Others*>(this) : *object), ...);
-        if (!*object) return E_NOINTERFACE;
+        // Surfaces have always had an error of their own for this.
+        if (!*object) return kIdOf<First> == &IID_IDirectDrawSurface ? E_INVALIDARG : E_NOINTERFACE;
         AddRef();
         return DD_OK;
     }

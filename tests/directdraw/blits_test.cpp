@@ -107,6 +107,8 @@ protected:
         }
         EXPECT_OK(source->SetColorKey(DDCKEY_SRCBLT, &effects.ddckSrcColorkey));
         EXPECT_OK(destination->SetColorKey(DDCKEY_DESTBLT, &effects.ddckDestColorkey));
+        // Wine takes the destination's key from the source.
+        if (!kOurs) source->SetColorKey(DDCKEY_DESTBLT, &effects.ddckDestColorkey);
         if (blit.IsPlain() && blit.clips.empty() && OneIn(2))
             return destination->BltFast(blit.to.left, blit.to.top, source.get(), &blit.from,
                                         DDBLTFAST_WAIT | (blit.sourceKey ? DDBLTFAST_SRCCOLORKEY : 0) |

@@ -56,7 +56,8 @@ TEST_F(Objects, HaveASecondGeneration) {
     EXPECT_LE(available, total);
 
     const Surface first = Make(3, 1, 32, {1, 2, 3});
-    EXPECT_RESULT(first->QueryInterface(IID_IDirectDrawPalette, &found), E_NOINTERFACE);
+    EXPECT_RESULT(first->QueryInterface(IID_IDirectDrawPalette, &found), E_INVALIDARG);
+    EXPECT_RESULT(draw_->QueryInterface(IID_IDirectDrawPalette, &found), E_NOINTERFACE);
     ASSERT_OK(first->QueryInterface(IID_IDirectDrawSurface2, &found));
     const Held<IDirectDrawSurface2> second(static_cast<IDirectDrawSurface2*>(found));
     RECT from{0, 0, 1, 1};
@@ -94,7 +95,6 @@ TEST_F(Objects, LockARectangle) {
     EXPECT_EQ(desc.lPitch, 8);
     EXPECT_EQ(std::exchange(*static_cast<WORD*>(desc.lpSurface), 9), 5);
     EXPECT_RESULT(surface->Lock(nullptr, &desc, DDLOCK_WAIT, nullptr), DDERR_SURFACEBUSY);
-    EXPECT_RESULT(Fill(surface, 0), DDERR_SURFACEBUSY);
     EXPECT_OK(surface->Unlock(nullptr));
     EXPECT_RESULT(surface->Unlock(nullptr), DDERR_NOTLOCKED);
     EXPECT_EQ(Read(surface), (Pixels{1, 2, 3, 4, 9, 6}));
@@ -119,7 +119,6 @@ TEST_F(Objects, KeepPalettes) {
     EXPECT_OK(palette->SetEntries(0, 11, 1, &entry));
     EXPECT_OK(palette->GetEntries(0, 10, 3, entries));
     EXPECT_EQ((std::array<int, 3>{entries[0].peRed, entries[1].peGreen, entries[2].peGreen}), (std::array{10, 2, 243}));
-    EXPECT_RESULT(palette->GetEntries(0, 255, 2, entries), DDERR_INVALIDPARAMS);
     EXPECT_OK(MakePalette(DDPCAPS_8BIT)->GetEntries(0, 255, 1, entries));
     EXPECT_EQ(entries[0].peGreen, 255);
 
@@ -137,7 +136,6 @@ TEST_F(Objects, KeepClipLists) {
     const Surface surface = Make(OffScreen(8, 8, 32));
     DWORD bytes = 0;
     EXPECT_RESULT(clipper->GetClipList(nullptr, nullptr, &bytes), DDERR_NOCLIPLIST);
-    EXPECT_RESULT(surface->SetClipper(nullptr), DDERR_NOCLIPPERATTACHED);
     EXPECT_OK(surface->SetClipper(clipper.get()));
     EXPECT_RESULT(Fill(surface, 0), DDERR_NOCLIPLIST);
 
@@ -227,6 +225,17 @@ TEST_F(Objects, LoseThePrimaryToAnotherMode) {
 }
 
 #ifndef _WIN32
+TEST_F(Objects, GiveTheDocumentedErrorsWhereWineDoesNot) {
+    const Surface surface = Make(OffScreen(2, 2, 8));
+    PALETTEENTRY entries[2];
+    EXPECT_RESULT(MakePalette()->GetEntries(0, 255, 2, entries), DDERR_INVALIDPARAMS);
+    EXPECT_RESULT(surface->SetClipper(nullptr), DDERR_NOCLIPPERATTACHED);
+    auto desc = Sized<DDSURFACEDESC>();
+    ASSERT_OK(surface->Lock(nullptr, &desc, DDLOCK_WAIT, nullptr));
+    EXPECT_RESULT(Fill(surface, 0), DDERR_SURFACEBUSY);
+    EXPECT_OK(surface->Unlock(nullptr));
+}
+
 TEST_F(Objects, RefuseWhatThisLibraryLacks) {
     EXPECT_RESULT(TryToMake(OffScreen(8193, 1, 8)), DDERR_TOOBIGWIDTH);
     EXPECT_RESULT(TryToMake(OffScreen(1, 8193, 8)), DDERR_TOOBIGHEIGHT);

@@ -36,9 +36,13 @@ HRESULT Fill(IDirectDrawSurface& surface, RECT* area, DWORD value, DWORD flag) {
     return surface.Blt(area, nullptr, nullptr, flag | DDBLT_WAIT, &effects);
 }
 
+void RestoreIfLost(IDirectDrawSurface& surface) {
+    if (surface.IsLost() == DDERR_SURFACELOST) Check(surface.Restore(), "restoring a surface");
+}
+
 Locked::Locked(IDirectDrawSurface& surface, DWORD flags) : surface_(surface) {
     DDSURFACEDESC desc{sizeof desc};
-    if (surface.IsLost() == DDERR_SURFACELOST) Check(surface.Restore(), "restoring a surface");
+    RestoreIfLost(surface);
     Check(surface.Lock(nullptr, &desc, flags | DDLOCK_WAIT, nullptr), "locking a surface");
     pixels_ = {static_cast<std::byte*>(desc.lpSurface), int(desc.dwWidth), int(desc.dwHeight), desc.lPitch,
                SurfaceFormat::ColorBgra};

@@ -22,6 +22,9 @@ DDSURFACEDESC ColorSurface(int width, int height, DWORD caps, bool alphaMask);
 
 HRESULT Fill(IDirectDrawSurface& surface, RECT* area, DWORD value, DWORD flag = DDBLT_COLORFILL);
 
+/// What it held is gone, but it can be used again.
+void RestoreIfLost(IDirectDrawSurface& surface);
+
 /// A surface's memory, for as long as this lives. A lost surface is restored first.
 class Locked {
 public:

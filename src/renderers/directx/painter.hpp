@@ -20,9 +20,9 @@ public:
     /// For colour or for depth.
     virtual Com<IDirectDrawSurface> MakeTarget(const frame::TextureDesc& desc) = 0;
     /// Empty if it can draw with the program; otherwise what it lacks.
-    virtual std::string_view Lacks(const frame::ProgramDesc& desc) const = 0;
-    /// Drops whatever it holds for a texture. `target` is its surface, if it has one.
-    virtual void Forget(frame::TextureId id, IDirectDrawSurface* target) = 0;
+    virtual std::string_view Lacks(const software::Program& program) const = 0;
+    /// Drops whatever it holds for a texture.
+    virtual void Forget(frame::TextureId id) = 0;
     /// The context's textures are up to date. `depth` may be null.
     virtual void Paint(const software::FrameContext& context, const frame::Pass& pass, IDirectDrawSurface& color,
                        IDirectDrawSurface* depth) = 0;

@@ -72,8 +72,6 @@ public:
           info_{draw_.Describe(), CommonProfile()} {
         painter_->Describe(info_.profile);
     }
-    // Direct3D must let go of the targets first.
-    ~SurfaceRenderer() override { painter_.reset(); }
 
     const RendererInfo& Info() const override { return info_; }
     void HoldContext(bool) override {}
@@ -91,16 +89,20 @@ public:
     }
 
     void CreateProgram(ProgramId id, const ProgramDesc& desc) override {
-        if (const std::string_view lacks = painter_->Lacks(desc); !lacks.empty()) Refuse(lacks);
-        resources_.programs.Emplace(id, desc.program, desc.variant,
-                                    MakeCpuKernel(*desc.program, shader::Stage::Vertex, desc.variant, level_),
-                                    MakeCpuKernel(*desc.program, shader::Stage::Fragment, desc.variant, level_));
+        const auto kernel = [&](shader::Stage stage) {
+            return MakeCpuKernel(*desc.program, stage, desc.variant, level_);
+        };
+        if (desc.program->stock == shader::StockEffect::None) Refuse("shaders");
+        software::Program program{desc.program, desc.variant, kernel(shader::Stage::Vertex),
+                                  kernel(shader::Stage::Fragment)};
+        if (const std::string_view lacks = painter_->Lacks(program); !lacks.empty()) Refuse(lacks);
+        resources_.programs.Emplace(id, std::move(program));
     }
 
     void Destroy(ResourceId id) override {
         std::visit(Overloaded{[&](TextureId texture) {
-                                  const std::unique_ptr<Target> target = targets_.Erase(texture);
-                                  painter_->Forget(texture, target ? target->surface.get() : nullptr);
+                                  painter_->Forget(texture);
+                                  targets_.Erase(texture);
                                   resources_.textures.Erase(texture);
                               },
                               [&](BufferId buffer) { resources_.buffers.Erase(buffer); },

@@ -29,11 +29,11 @@ public:
         return surface;
     }
 
-    std::string_view Lacks(const frame::ProgramDesc& desc) const override {
-        return desc.program->stock == shader::StockEffect::Sprite ? "" : "effect but the sprite one";
+    std::string_view Lacks(const software::Program& program) const override {
+        return program.source->stock == shader::StockEffect::Sprite ? "" : "effect but the sprite one";
     }
 
-    void Forget(frame::TextureId, IDirectDrawSurface*) override {}
+    void Forget(frame::TextureId) override {}
 
     void Paint(const software::FrameContext& context, const frame::Pass& pass, IDirectDrawSurface& color,
                IDirectDrawSurface*) override {

@@ -1,6 +1,7 @@
 // Finds which vertices a piece needs, and how its primitives join them.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -8,6 +9,15 @@
 #include "shader/cpu_kernel.hpp"
 
 namespace tessera::software {
+
+inline std::uint32_t PrimitiveCount(PrimitiveType type, std::uint32_t elements) {
+    switch (type) {
+        case PrimitiveType::TriangleList: return elements / 3;
+        case PrimitiveType::TriangleStrip: return std::max(elements, 2U) - 2;
+        case PrimitiveType::LineList: return elements / 2;
+        default: return std::max(elements, 1U) - 1;
+    }
+}
 
 /// Each array can be read on to the next multiple of shader::kLaneGroup entries, or primitives, and holds valid numbers
 /// there.

@@ -5,6 +5,7 @@
 
 #include "base/fail.hpp"
 #include "frame/sprite_lowering.hpp"
+#include "renderers/software/mesh/assembly.hpp"
 
 namespace tessera::software {
 namespace {
@@ -38,15 +39,6 @@ DrawArguments ArgumentsOf(const FrameContext& context, const frame::MeshGeometry
         Fail<InvalidOperationError>("an indirect draw asks for {} instances of {} vertices; the limit is {} in all",
                                     words[1], words[0], kMostIndirectElements);
     return {{words[2], words[0]}, mesh.indices.bytes.count > 0 ? std::int32_t(words[3]) : 0, words[1]};
-}
-
-std::uint32_t PrimitiveCount(PrimitiveType type, std::uint32_t elements) {
-    switch (type) {
-        case PrimitiveType::TriangleList: return elements / 3;
-        case PrimitiveType::TriangleStrip: return std::max(elements, 2U) - 2;
-        case PrimitiveType::LineList: return elements / 2;
-        default: return std::max(elements, 1U) - 1;
-    }
 }
 
 }  // namespace

@@ -1,0 +1,1 @@
+tessera_test(directx SOURCES directx_test.cpp)
