@@ -1,11 +1,10 @@
 // Random frames give the same bytes whatever draws them, and however the work is cut up.
 #include <gtest/gtest.h>
 
-#include <cstdlib>
 #include <random>
 #include <tessera/tessera.hpp>
 
-#include "simd/level.hpp"
+#include "support/same_bytes.hpp"
 
 namespace tessera {
 namespace {
@@ -54,10 +53,7 @@ public:
             effect.Apply();
             DrawTriangles();
         }
-        const Image image = device_.ReadBackBuffer();
-        std::uint64_t hash = 0xCBF29CE484222325;
-        for (const std::byte byte : std::as_bytes(image.Pixels())) hash = (hash ^ std::uint8_t(byte)) * 0x100000001B3;
-        return hash;
+        return test::HashOf(device_.ReadBackBuffer());
     }
 
 private:
@@ -79,7 +75,9 @@ private:
              .referenceStencil = 2});
         device_.SetRasterizerState(
             {.cullMode = CullMode(random_() % 3), .fillMode = OneIn(7) ? FillMode::WireFrame : FillMode::Solid});
-        device_.SetSamplerState(0, SamplerState::Of(TextureFilter(random_() % 9), TextureAddressMode(random_() % 3)));
+        // Apart, since the order in which arguments are evaluated differs between machines.
+        const auto address = TextureAddressMode(random_() % 3);
+        device_.SetSamplerState(0, SamplerState::Of(TextureFilter(random_() % 9), address));
     }
 
     void DrawTriangles() {
@@ -116,21 +114,14 @@ TEST(SameBytes, AsDrawingEachTriangleAlone) {
         ASSERT_EQ(RandomFrame(seed, 1, false).Hash(), RandomFrame(seed, 1, true).Hash()) << seed;
 }
 
-/// A change of this value changes users' pictures, and belongs in the changelog.
 TEST(SameBytes, OnEveryInstructionSetAndMachine) {
-    for (const simd::Level level : simd::AvailableLevels()) {
-        setenv("TESSERA_SIMD", std::string(simd::NameOf(level)).c_str(), 1);
-        std::uint64_t sum = 0;
-        for (std::uint32_t seed = 0; seed < kSeeds; ++seed) sum += RandomFrame(seed, 1, false).Hash();
-        EXPECT_EQ(sum, 16412909034960549522U) << simd::NameOf(level);
-    }
-    unsetenv("TESSERA_SIMD");
+    test::ExpectSameBytes(kSeeds, 16412909034960549522U,
+                          [](std::uint32_t seed) { return RandomFrame(seed, 1, false).Hash(); });
 }
 
 TEST(InstructionSet, AnUnknownNameIsRefused) {
-    setenv("TESSERA_SIMD", "mmx", 1);
+    const test::ScopedVariable cap("TESSERA_SIMD", "mmx");
     EXPECT_THROW(GraphicsDevice({.renderers = {"software"}}), StartupError);
-    unsetenv("TESSERA_SIMD");
 }
 
 }  // namespace
