@@ -6,6 +6,7 @@ project(
   LANGUAGES C CXX)
 
 option(TESSERA_BUILD_SHARED "Build a shared library, not a static one" ON)
+option(TESSERA_BUILD_LOADERS "Build the file loaders, and the C API, which needs them" ON)
 option(TESSERA_BUILD_TOOLS "Build the tessera command" ${PROJECT_IS_TOP_LEVEL})
 option(TESSERA_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(TESSERA_BUILD_TESTS "Build the tests" OFF)

@@ -17,7 +17,12 @@ endif()
 
 if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(TESSERA_SIMD_LEVELS Level::Neon)
-  set(TESSERA_SIMD_OPTIONS -DHWY_COMPILE_ONLY_STATIC)
+  # Highway marks its functions +crypto, and GCC inlines them only into the same. No such instruction is used.
+  set(TESSERA_SIMD_OPTIONS -DHWY_COMPILE_ONLY_STATIC -march=armv8-a+crypto)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # It cannot see that generated kernels read a value only in the variants that set it.
+    list(APPEND TESSERA_SIMD_OPTIONS -Wno-maybe-uninitialized)
+  endif()
 elseif(TESSERA_QUICK)
   set(TESSERA_SIMD_LEVELS Level::Avx2)
   set(TESSERA_SIMD_OPTIONS -mavx2 -mfma -mbmi -mbmi2 -mf16c -DHWY_DISABLE_PCLMUL_AES -DHWY_COMPILE_ONLY_STATIC)
@@ -41,8 +46,7 @@ endif()
 add_library(tessera_common INTERFACE)
 target_include_directories(tessera_common INTERFACE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(tessera_common SYSTEM INTERFACE ${HIGHWAY_INCLUDE_DIR})
-target_link_libraries(tessera_common INTERFACE glm::glm Threads::Threads ${CMAKE_DL_LIBS}
-                                               $<IF:$<BOOL:${CMAKE_CROSSCOMPILING}>,fmt::fmt-header-only,fmt::fmt>)
+target_link_libraries(tessera_common INTERFACE glm::glm Threads::Threads ${CMAKE_DL_LIBS} fmt::fmt)
 
 # tessera_precompile(<name> <optimisation> <header>...) makes a set of precompiled headers that targets share.
 function(tessera_precompile name optimisation)
@@ -74,6 +78,9 @@ endif()
 
 # Marks sources of the current folder as Highway code, which is compiled once for each instruction set.
 function(tessera_simd_sources)
+  if(TESSERA_QUICK AND CMAKE_CROSSCOMPILING)
+    list(APPEND TESSERA_SIMD_OPTIONS -O2)
+  endif()
   set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS "${TESSERA_SIMD_OPTIONS}" SKIP_PRECOMPILE_HEADERS ON)
 endfunction()
 
@@ -85,7 +92,10 @@ function(tessera_module name)
   add_library(${target} OBJECT ${arg_SOURCES} ${arg_SIMD})
   target_link_libraries(${target} PRIVATE tessera_common ${arg_LINK})
   target_compile_definitions(${target} PRIVATE $<IF:$<BOOL:${TESSERA_BUILD_SHARED}>,TESSERA_BUILDING,TESSERA_STATIC>)
-  if(arg_HOT)
+  if(TESSERA_QUICK AND CMAKE_CROSSCOMPILING)
+    # A cross build is compiled afresh for each run of its tests, so only its kernels are optimised.
+    tessera_use_precompiled(${target} ${TESSERA_COLD_HEADERS})
+  elseif(arg_HOT)
     tessera_use_precompiled(${target} tessera_hot_headers)
   else()
     tessera_use_precompiled(${target} ${TESSERA_COLD_HEADERS})

@@ -22,7 +22,9 @@ foreach(
   game
   content
   c_api)
-  add_subdirectory(${folder})
+  if(TESSERA_BUILD_LOADERS OR NOT folder MATCHES "^(content|c_api)$")
+    add_subdirectory(${folder})
+  endif()
 endforeach()
 
 get_property(modules GLOBAL PROPERTY TESSERA_MODULES)
@@ -42,3 +44,6 @@ set_target_properties(tessera PROPERTIES EXPORT_NAME Tessera VERSION ${PROJECT_V
 # The same code with nothing hidden, for tests of the inner parts.
 add_library(tessera_internals STATIC EXCLUDE_FROM_ALL)
 target_link_libraries(tessera_internals PUBLIC tessera_common PRIVATE ${modules})
+if(WIN32)
+  target_compile_definitions(tessera_internals INTERFACE TESSERA_STATIC)
+endif()

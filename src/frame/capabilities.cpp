@@ -142,6 +142,7 @@ CapabilityProfile Narrow(CapabilityProfile renderer, GraphicsProfile profile) {
     for (const Feature feature :
          {Feature::ShaderEffects, Feature::ShaderEffectSourceExecution, Feature::ShaderDialectGlslVulkan})
         renderer.Set(feature, false, "this build has no GLSL compiler; use tessera_add_effect");
+    if (renderer.Has(Feature::SpirvEffects)) renderer.Set(Feature::SpirvEffects, true, "only from tessera_add_effect");
 #endif
 #ifdef TESSERA_WITHOUT_COMPILED_EFFECTS
     renderer.Set(Feature::CompiledXnaEffects, false, "this build cannot translate Direct3D 9 bytecode");

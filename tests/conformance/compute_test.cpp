@@ -15,7 +15,7 @@ Words Counting(std::size_t count) {
     return words;
 }
 
-CONFORMANCE(Compute, EveryInvocationKnowsWhereItIs, Feature::ComputeShaders) {
+CONFORMANCE(Compute, EveryInvocationKnowsWhereItIs, Feature::ShaderEffects, Feature::ComputeShaders) {
     ComputeEffect effect(device, R"(#version 450
         layout(local_size_x = 5, local_size_y = 3, local_size_z = 10) in;
         layout(std430, binding = 3) buffer Out { uvec4 cells[]; };
@@ -37,7 +37,7 @@ CONFORMANCE(Compute, EveryInvocationKnowsWhereItIs, Feature::ComputeShaders) {
     }
 }
 
-CONFORMANCE(Compute, BarriersOrderSharedMemory, Feature::ComputeShaders) {
+CONFORMANCE(Compute, BarriersOrderSharedMemory, Feature::ShaderEffects, Feature::ComputeShaders) {
     ComputeEffect scan(device, R"(#version 450
         layout(local_size_x = 320) in;
         layout(std430, binding = 0) buffer Data { uint values[]; };
@@ -67,7 +67,7 @@ CONFORMANCE(Compute, BarriersOrderSharedMemory, Feature::ComputeShaders) {
     EXPECT_EQ(buffer.GetData<std::uint32_t>(), expected);
 }
 
-CONFORMANCE(Compute, AtomicsCountEveryLaneOnce, Feature::ComputeShaders) {
+CONFORMANCE(Compute, AtomicsCountEveryLaneOnce, Feature::ShaderEffects, Feature::ComputeShaders) {
     ComputeEffect effect(device, R"(#version 450
         layout(local_size_x = 200) in;
         layout(std430, binding = 0) buffer Totals { uint odd, greatest; int least; uint bits, winners, flag, tickets; };
@@ -91,7 +91,7 @@ CONFORMANCE(Compute, AtomicsCountEveryLaneOnce, Feature::ComputeShaders) {
     EXPECT_THAT(buffer.GetData<int>(), ElementsAre(600, 1199, -1194, 127, 1, 9, 1200));
 }
 
-CONFORMANCE(Compute, FollowsTheLayoutOfStructs, Feature::ComputeShaders) {
+CONFORMANCE(Compute, FollowsTheLayoutOfStructs, Feature::ShaderEffects, Feature::ComputeShaders) {
     ComputeEffect effect(device, R"(#version 450
         layout(local_size_x = 2) in;
         struct Body { vec3 at; float mass; mat2 turn; };
@@ -109,7 +109,7 @@ CONFORMANCE(Compute, FollowsTheLayoutOfStructs, Feature::ComputeShaders) {
     EXPECT_THAT(output.GetData<float>(), ElementsAre(104, 102, 103, 96));
 }
 
-CONFORMANCE(Compute, ReadsAndWritesImages, Feature::ComputeImageBinding) {
+CONFORMANCE(Compute, ReadsAndWritesImages, Feature::ShaderEffects, Feature::ComputeImageBinding) {
     for (const auto& [format, name] : {std::pair{SurfaceFormat::Color, "rgba8"},
                                        {SurfaceFormat::HalfVector4, "rgba16f"},
                                        {SurfaceFormat::Single, "r32f"},
@@ -137,7 +137,7 @@ CONFORMANCE(Compute, ReadsAndWritesImages, Feature::ComputeImageBinding) {
     }
 }
 
-CONFORMANCE(Compute, FeedsAnIndirectDraw, Feature::ComputeShaders, Feature::IndirectDrawing) {
+CONFORMANCE(Compute, FeedsAnIndirectDraw, Feature::ShaderEffects, Feature::ComputeShaders, Feature::IndirectDrawing) {
     ComputeEffect emit(device, R"(#version 450
         layout(local_size_x = 8) in;
         layout(std430, binding = 0) buffer Arguments { uint vertices, instances; };

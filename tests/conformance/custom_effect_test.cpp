@@ -135,7 +135,7 @@ CONFORMANCE(ShaderEffect, ReloadsAndSurvivesAMistake, Feature::ShaderEffects) {
                 Throws<LoadError>("none.frag"));
 }
 
-CONFORMANCE(ShaderEffect, RunsSpirv, Feature::SpirvEffects) {
+CONFORMANCE(ShaderEffect, RunsSpirv, Feature::SpirvEffects, Feature::ShaderEffects) {
     // layout(location = 0) out vec4 result; void main() { result = vec4(1); }
     const std::vector<std::uint32_t> white{
         0x07230203, 0x10000, 0,          11,      0,       0x20011, 1,       0x3000e, 0,       1,       0x6000f,
@@ -158,6 +158,7 @@ CONFORMANCE(ShaderEffect, RunsSpirv, Feature::SpirvEffects) {
 }
 
 CONFORMANCE(ShaderEffect, AnEndlessLoopOnTheCpuEndsInAnError) {
+    if (!Has(Feature::ShaderEffects)) GTEST_SKIP() << "it needs the GLSL compiler";
     if (device.RendererName() != "software") GTEST_SKIP() << "a GPU has its own watchdog";
     ShaderEffect endless(device, {.fragment = Fragment("", "while (uv.x >= 0.0) result += color;")});
     EXPECT_THAT([&] { Drawn(device, endless); }, Throws<InvalidOperationError>("loop"));

@@ -12,7 +12,7 @@ using glm::dvec2;
 using glm::dvec3;
 using glm::dvec4;
 
-constexpr Feature kShaders = Feature::ShaderEffects;
+constexpr Feature kShaders = Feature::SpirvEffects;
 constexpr int kWidth = 150, kHeight = 45;
 
 /// Fills the back buffer with noise.

@@ -255,7 +255,12 @@ CONFORMANCE(SpriteBatch, AnEffectsOwnVertexShaderPlacesTheSprites, Feature::Thre
     EXPECT_TRUE(LooksLike(Drawn(device, 4, 2, {}, options), {".RG.", ".BY."}));
 }
 
-CONFORMANCE(SpriteBatch, APaletteColoursIndexedTextures, Feature::ThreeDimensionalPipeline) {
+CONFORMANCE(SpriteBatch, APaletteColoursIndexedTextures) {
+    if (!Has(SurfaceFormat::Indexed8, FormatUsage::TextureStorage)) {
+        EXPECT_THROW(Texture2D(device, {.width = 1, .height = 1, .format = SurfaceFormat::Indexed8}),
+                     NotSupportedError);
+        return;
+    }
     Texture2D indexed(device, {.width = 3, .height = 1, .format = SurfaceFormat::Indexed8});
     indexed.SetData(std::array<std::uint8_t, 3>{255, 0, 7});
     std::vector<Color> colors(256, Color::Transparent);

@@ -88,6 +88,8 @@ void Conformance::Run(std::initializer_list<Feature> needs) {
         // With validation on, this is where the driver's last messages arrive.
         if (!device.IsDisposed()) device.Finish();
     } catch (const NotSupportedError& error) {
+        // No Feature says which stock effects and options that pipeline lacks.
+        if (std::string_view(error.what()).ends_with("fixed-function Direct3D")) GTEST_SKIP() << error.what();
         if (missing == needs.end()) ADD_FAILURE() << "refused: " << error.what();
     } catch (const std::exception& error) {
         ADD_FAILURE() << "threw: " << error.what();

@@ -1,4 +1,5 @@
 // Probes of the features that answer no capability.
+#include "lime.hpp"
 #include "probes/climb.hpp"
 #include "probes/tiny_effects.hpp"
 #include "tessera/cpp_effect.hpp"
@@ -95,7 +96,10 @@ void GpuTimers(Climb& climb) {
 
 void SpirvEffects(Climb& climb) {
     const std::vector<std::uint32_t> words = LimeSpirv();
-    ShaderEffect effect = ShaderEffect::FromSpirv(climb.device, {.fragment = words});
+    const bool anySource =
+        climb.device.GetCapabilities().features[int(Feature::SpirvEffects)].support != Support::Restricted;
+    ShaderEffect effect = anySource ? ShaderEffect::FromSpirv(climb.device, {.fragment = words})
+                                    : ShaderEffect(climb.device, generated::lime);
     climb.Created();
     climb.Fill(kLeft, kRed, {.effect = &effect});
     climb.Expect(Bands({kLime, kBlack}));
