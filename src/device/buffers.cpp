@@ -32,7 +32,8 @@ int BytesOf(IndexElementSize size) {
 }
 
 std::int64_t RecordsIn(std::size_t bytes, std::size_t recordSize) {
-    if (bytes % recordSize != 0) Fail<ArgumentError>("{} bytes are not whole records of {} bytes", bytes, recordSize);
+    if (recordSize == 0 || bytes % recordSize != 0)
+        Fail<ArgumentError>("{} bytes are not whole records of {} bytes", bytes, recordSize);
     return std::int64_t(bytes / recordSize);
 }
 
@@ -148,8 +149,8 @@ IndexBuffer::IndexBuffer(GraphicsDevice& device, const IndexBufferOptions& optio
              BytesOf(options.size)) {}
 
 IndexBuffer::IndexBuffer(GraphicsDevice& device, DataSource indices, BufferUsage usage)
-    : Buffer(NewBuffer(device,
-                       {"IndexBuffer", BufferKind::Index, std::int64_t(indices.Count()), indices.elementSize, usage}),
+    : Buffer(NewBuffer(device, {"IndexBuffer", BufferKind::Index, RecordsIn(indices.bytes.size(), indices.elementSize),
+                                indices.elementSize, usage}),
              int(indices.elementSize)) {
     SetData(indices);
 }

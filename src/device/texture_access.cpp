@@ -17,7 +17,7 @@ std::size_t BytesOf(const TextureState& texture, const frame::TextureRegion& reg
 void CheckFills(const TextureState& texture, const frame::TextureRegion& region, std::size_t bytes,
                 std::size_t elementSize) {
     const SurfaceFormatInfo& format = Describe(texture.desc.format);
-    if (format.blockBytes % elementSize != 0)
+    if (elementSize == 0 || format.blockBytes % elementSize != 0)
         Fail<ArgumentError>("elements of {} bytes do not fit the {} bytes of SurfaceFormat::{}", elementSize,
                             format.blockBytes, format.name);
     if (bytes != BytesOf(texture, region))
