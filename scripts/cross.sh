@@ -55,5 +55,5 @@ cmake --preset "$target" -DTESSERA_HOST_KERNELGEN="$TESSERA_HOST_KERNELGEN" | { 
 cmake --build "$build" --parallel "$(nproc)" --target "${programs[@]/%/_test}"
 
 [[ $target != windows ]] || start_wine
-# One at a time, since they share the screen.
-ctest --test-dir "$build" --output-on-failure --timeout 600 --tests-regex "^($(IFS='|' && echo "${programs[*]}"))" "$@"
+ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure --timeout 600 \
+    --tests-regex "^($(IFS='|' && echo "${programs[*]}"))" "$@"

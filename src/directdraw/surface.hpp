@@ -11,7 +11,7 @@ DDSURFACEDESC Describe(const Mode& mode);
 
 /// The methods that name their own interface, passed on to the one implementation that both generations share.
 template <class Self, class Interface>
-class SurfaceGeneration : public Interface {
+class SurfaceGeneration : public Interface {  // NOLINT(bugprone-crtp-constructor-accessibility)
 public:
     HRESULT Blt(LPRECT to, Interface* source, LPRECT from, DWORD flags, LPDDBLTFX effects) final {
         return Guarded([&] { return This().BltFrom(to, ObjectOf<Self>(source), from, flags, effects); });

@@ -27,6 +27,7 @@ int StencilAt(GraphicsDevice& device, int x) {
 
 CONFORMANCE(Depth, EveryFunctionInEveryFormat, Feature::DepthStencilBuffer) {
     for (const DepthFormat format : {DepthFormat::Depth16, DepthFormat::Depth24, DepthFormat::Depth24Stencil8}) {
+        if (format == DepthFormat::Depth24Stencil8 && !Has(Feature::StencilBuffer)) continue;
         const RenderTarget2D target(device, {3, 1, format});
         device.SetRenderTarget(target);
         for (int function = 0; function < 8; ++function)

@@ -103,14 +103,16 @@ class RandomProgram {
 public:
     RandomProgram(const DeviceOptions& options, unsigned seed)
         : device_(options), random_(seed), is3D_(device_.Supports(Capability::ThreeD)), texture_(device_, {2, 2}) {
-        const DepthFormat depth = is3D_ ? DepthFormat::Depth24Stencil8 : DepthFormat::None;
+        const DepthFormat depth = device_.GetPresentationParameters().depth;
         targets_.emplace_back(device_,
                               RenderTargetOptions{16, 16, depth, device_.BestSampleCount(SurfaceFormat::Color, 4)});
-        targets_.emplace_back(device_, RenderTargetOptions{.width = 16,
-                                                           .height = 16,
-                                                           .depth = depth,
-                                                           .mipmaps = is3D_,
-                                                           .usage = RenderTargetUsage::DiscardContents});
+        targets_.emplace_back(
+            device_, RenderTargetOptions{
+                         .width = 16,
+                         .height = 16,
+                         .depth = depth,
+                         .mipmaps = device_.GetCapabilities().Get(SurfaceFormat::Color).Has(FormatUsage::Mipmapped),
+                         .usage = RenderTargetUsage::DiscardContents});
         if (is3D_) device_.SetVertexBuffer(vertices_.emplace(DynamicVertices(device_, 12)));
     }
 
@@ -127,7 +129,7 @@ public:
             case 3:
                 return device_.SetDepthStencilState(
                     {.depthEnable = Below(2) == 0,
-                     .stencilEnable = Below(2) == 0,
+                     .stencilEnable = Below(2) == 0 && device_.Supports(Capability::StencilBuffer),
                      .stencil = {CompareFunction::GreaterEqual, StencilOperation::Increment},
                      .referenceStencil = choice});
             case 4: device_.SetScissorRect(rect); return device_.SetRasterizerState({.scissorTestEnable = choice == 0});

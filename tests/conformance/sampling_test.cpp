@@ -9,6 +9,10 @@ namespace {
 
 using reference::dvec3;
 
+bool HasMips(const GraphicsDevice& device) {
+    return device.GetCapabilities().Get(SurfaceFormat::Color).Has(FormatUsage::Mipmapped);
+}
+
 /// Fills every level with noise.
 std::vector<reference::Level> Randomize(Texture2D& texture) {
     std::mt19937 random(5);
@@ -47,7 +51,7 @@ Image Sampled(GraphicsDevice& device, const Texture2D& texture, const SamplerSta
 
 /// `scale` is in texels a pixel. The tolerance allows for a driver's 8-bit weights and its rough logarithm.
 testing::AssertionResult MatchesDefinition(GraphicsDevice& device, const SamplerState& state, int side, float scale) {
-    Texture2D texture(device, {side, side, true});
+    Texture2D texture(device, {side, side, HasMips(device)});
     const auto levels = Randomize(texture);
     const Vector2 from = Vector2(-2.3f, -4.7f) / float(side), extent(16 * scale / float(side));
     const Image picture = Sampled(device, texture, state, from, extent);
@@ -142,6 +146,7 @@ CONFORMANCE(Sampling, FiltersThatMinifyAndMagnifyDifferently, k3D, Feature::Mixe
 }
 
 CONFORMANCE(Sampling, TheLongerSlopeChoosesTheLevel, k3D) {
+    if (Has(k3D) && !HasMips(device)) GTEST_SKIP() << "it needs mips";
     EXPECT_NEAR(LevelSeen(device, {}, {1, 2.83f}), 1.5, 0.1);
     EXPECT_NEAR(LevelSeen(device, {TextureFilter::PointMipLinear}, {5.66f, 1}), 2.5, 0.1);
     EXPECT_EQ(LevelSeen(device, {TextureFilter::LinearMipPoint}, {2.4f, 1}), 1);
@@ -150,6 +155,7 @@ CONFORMANCE(Sampling, TheLongerSlopeChoosesTheLevel, k3D) {
 }
 
 CONFORMANCE(Sampling, MaxMipLevelHidesTheLargerLevels, k3D) {
+    if (Has(k3D) && !HasMips(device)) GTEST_SKIP() << "it needs mips";
     EXPECT_EQ(LevelSeen(device, {.maxMipLevel = 2}, {0.5f, 0.5f}), 2);
     EXPECT_NEAR(LevelSeen(device, {.maxMipLevel = 2}, {8, 8}), 3, 0.1);
     EXPECT_EQ(LevelSeen(device, {.maxMipLevel = 20}, {1, 1}), 6);

@@ -8,6 +8,10 @@ target_link_libraries(directdraw_test PRIVATE directdraw_from_c Tessera::DirectD
                                               GTest::gtest_main)
 tessera_use_precompiled(directdraw_test tessera_test_headers)
 add_test(NAME directdraw COMMAND directdraw_test --gtest_brief=1)
+if(WIN32)
+  # It changes the screen's mode.
+  set_tests_properties(directdraw PROPERTIES RUN_SERIAL ON)
+endif()
 
 if(TARGET tessera_sdl_headers)
   tessera_test(directdraw_window SOURCES window_test.cpp LINK Tessera::DirectDraw)

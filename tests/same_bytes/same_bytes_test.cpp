@@ -1,6 +1,7 @@
 // Sprites and shaders give the same bytes everywhere. The triangle pipeline has its own such test.
 #include "support/same_bytes.hpp"
 
+#include <algorithm>
 #include <random>
 #include <tessera/tessera.hpp>
 

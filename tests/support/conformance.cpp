@@ -83,6 +83,9 @@ void Conformance::Restart(const DeviceOptions& options) {
 void Conformance::Run(std::initializer_list<Feature> needs) {
     const auto* missing = std::ranges::find_if_not(needs, [&](Feature feature) { return Has(feature); });
     try {
+        // The back buffer steps down without a word, so this asks for the stencil by name.
+        if (missing != needs.end() && *missing == Feature::StencilBuffer)
+            (void)RenderTarget2D(device, {1, 1, DepthFormat::Depth24Stencil8});
         Body();
         if (missing != needs.end()) ADD_FAILURE() << "the device lacks " << Name(*missing) << ", but refused nothing";
         // With validation on, this is where the driver's last messages arrive.

@@ -1,6 +1,7 @@
 // The DirectDraw renderers beside the software one, and what they refuse.
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <random>
 #include <tessera/tessera.hpp>
 
