@@ -37,9 +37,8 @@ start_wine() {
         wineserver -w
         touch "$WINEPREFIX/ready"
     fi
-    # Started here, Wine's services do not hold the pipes that CTest waits on.
-    wineserver -p
-    wineboot &>>"$build/wine.log"
+    # Keeps Wine's services and desktop alive. Started by a test, they would hold the pipes that CTest waits on.
+    wine start /min notepad &>>"$build/wine.log"
 }
 
 # Shaders are compiled on this machine.

@@ -10,7 +10,7 @@ if(TARGET tessera_sdl_headers)
 endif()
 
 # Mesa can pose as the oldest contexts that the renderer accepts, which takes it down the paths for what they lack.
-if(TARGET tessera_opengl)
+if(TARGET tessera_opengl AND NOT WIN32)
   set(extensions ARB_buffer_storage ARB_clip_control EXT_buffer_storage EXT_clip_control 
                  EXT_draw_buffers_indexed EXT_draw_elements_base_vertex
                  OES_draw_buffers_indexed OES_draw_elements_base_vertex)
