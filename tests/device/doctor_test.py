@@ -1,4 +1,5 @@
 """Tests of `tessera doctor` as a command. The one argument is the path of `tessera`."""
+
 import contextlib
 import json
 import os
@@ -13,7 +14,9 @@ DOCTOR = [sys.argv.pop(), "doctor"]
 
 
 def run(*arguments, **variables):
-    return subprocess.run([*DOCTOR, *arguments], capture_output=True, text=True, env=os.environ | variables, check=False)
+    return subprocess.run(
+        [*DOCTOR, *arguments], capture_output=True, text=True, env=os.environ | variables, check=False
+    )
 
 
 def children_of(parent):
@@ -48,7 +51,9 @@ class Doctor(unittest.TestCase):
 
     def test_one_crash_spoils_no_other(self):
         for _ in range(20):  # The process may have finished before it is killed.
-            with subprocess.Popen([*DOCTOR, "--renderer", "software,software", "--json"], stdout=subprocess.PIPE) as doctor:
+            with subprocess.Popen(
+                [*DOCTOR, "--renderer", "software,software", "--json"], stdout=subprocess.PIPE
+            ) as doctor:
                 if victim := next((child for _ in range(200) for child in children_of(doctor.pid)), None):
                     with contextlib.suppress(ProcessLookupError):
                         os.kill(victim, signal.SIGKILL)

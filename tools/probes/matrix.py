@@ -4,6 +4,7 @@
 Only renderers that run here on the CPU are written or checked, so the matrix does not depend on anyone's GPU. The
 other columns stay as they are. A false answer on any renderer fails.
 """
+
 import argparse
 import json
 import pathlib
@@ -12,7 +13,7 @@ import subprocess
 import sys
 
 PAGE = pathlib.Path(__file__).parents[2] / "docs" / "capabilities.md"
-TABLE = re.compile(r"^\| Capability \|.*?\n(?=\n)", re.M | re.S)
+TABLE = re.compile(r"^\| Capability \|.*?\n(?=\n)", re.MULTILINE | re.DOTALL)
 
 
 def parse(table):
