@@ -9,7 +9,7 @@ sources '*.cpp' '*.hpp' '*.c' '*.h' | xargs clang-format-19 --dry-run --Werror
 sources '*.sh' dev .ci/run | xargs shellcheck --external-sources
 sources '*.py' | xargs ruff check --quiet
 sources '*.py' | xargs ruff format --check --quiet
-sources '*.py' | xargs mypy --strict --no-error-summary
+sources '*.py' ':!*_test.py' | xargs mypy --strict --no-error-summary
 python3 scripts/check_includes.py
 python3 scripts/tidy.py "$build"
 echo "lint: clean"

@@ -15,20 +15,22 @@ import sys
 PAGE = pathlib.Path(__file__).parents[2] / "docs" / "capabilities.md"
 TABLE = re.compile(r"^\| Capability \|.*?\n(?=\n)", re.MULTILINE | re.DOTALL)
 
+Columns = dict[str, dict[str, str]]
 
-def parse(table):
+
+def parse(table: str) -> Columns:
     """Gives {renderer: {capability: cell}}."""
     heading, _, *rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines()]
     return {name: {row[0]: row[column] for row in rows} for column, name in enumerate(heading) if column}
 
 
-def render(columns):
+def render(columns: Columns) -> str:
     rows = [["Capability", *columns], ["---"] * (len(columns) + 1)]
     rows += [[name, *(cells.get(name, "?") for cells in columns.values())] for name in columns["software"]]
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tessera", help="the tessera command")
     parser.add_argument("--check", action="store_true", help="fail if the matrix is stale, and change nothing")
@@ -40,7 +42,7 @@ def main():
         sys.exit("false answers on " + ", ".join(r["name"] for r in renderers if r["falseAnswers"]))
 
     page = PAGE.read_text(encoding="utf-8")
-    old = TABLE.search(page).group()
+    old = TABLE.findall(page)[0]
     columns = parse(old)
     for renderer in renderers:
         if renderer["available"] and renderer["driverKind"] in ("BuiltIn", "CpuEmulator"):
