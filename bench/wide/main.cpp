@@ -67,11 +67,13 @@ public:
     /// Noise only slows, so the round with the best median counts.
     void RunRound(Milliseconds length) {
         std::vector<double> times;
-        for (double total = 0; total < length.count() || times.size() < kFewestFrames; total += times.back()) {
+        double total = 0;
+        while (total < length.count() || times.size() < kFewestFrames) {
             const auto start = std::chrono::steady_clock::now();
             draw_(int(times.size()) + 1);
             device_.Finish();
             times.push_back(Milliseconds(std::chrono::steady_clock::now() - start).count());
+            total += times.back();
         }
         std::ranges::sort(times);
         best_ = std::min(best_, times[times.size() / 2]);

@@ -1,7 +1,9 @@
 // Properties of the rasteriser, on seeded random geometry.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <bit>
+#include <functional>
 #include <random>
 #include <tessera/tessera.hpp>
 
