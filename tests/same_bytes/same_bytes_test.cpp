@@ -62,6 +62,7 @@ public:
         for (PbrMap* map : {&effect.baseColorMap, &effect.metallicRoughnessMap, &effect.normalMap})
             map->texture = AnyTexture(true);
         std::vector<VertexPositionNormalTexture> vertices;
+        vertices.reserve(30);
         for (int i = 0; i < 30; ++i) vertices.push_back({AnyVector(), AnyVector(), {Unit(), Unit()}});
         device_.SetRasterizerState(RasterizerState::CullNone);
         effect.Apply();
