@@ -4,7 +4,7 @@
 build_packages=(
     g++ cmake ninja-build pkg-config
     libglm-dev libfmt-dev libhwy-dev
-    glslang-dev spirv-tools spirv-headers libspirv-cross-c-shared-dev libasmjit-dev
+    glslang-dev glslang-tools spirv-tools spirv-headers libspirv-cross-c-shared-dev libasmjit-dev
     libvulkan-dev libgl-dev libegl-dev
     libspng-dev libdeflate-dev libjpeg-dev zlib1g-dev libstb-dev libfreetype-dev libharfbuzz-dev
     libmspack-dev liblz4-dev fonts-dejavu-core
