@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# command_test.sh TESSERA MODEL: captures a program, and replays it as a user does.
+# command_test.sh TESSERA MODEL [EXAMPLE...]: captures programs, and replays them as a user does.
 set -euo pipefail
 tessera=$(realpath "$1") model=$(realpath "$2")
 work=$(mktemp -d)
@@ -17,3 +17,10 @@ grep -q 'has no picture' error
 if "$tessera" replay "é bug.capture" -o none --max-memory 1KiB 2>error; then false; fi
 grep -q 'more memory than the limit' error
 [[ ! -e none ]]
+
+for example in "${@:3}"; do
+    rm -rf replayed
+    TESSERA_CAPTURE=example.capture "$example" example.png >/dev/null
+    "$tessera" replay example.capture -o replayed >/dev/null
+    "$tessera" compare example.png replayed/read-0001.png
+done
