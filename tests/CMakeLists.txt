@@ -20,6 +20,15 @@ function(tessera_test name)
   add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
 endfunction()
 
+# How each GPU renderer that was built is run.
+set(TESSERA_GPU_SETUPS)
+foreach(renderer vulkan opengl opengles sdl)
+  string(REPLACE opengles opengl module ${renderer})
+  if(TARGET tessera_${module})
+    list(APPEND TESSERA_GPU_SETUPS ${renderer},debug ${renderer},debug,render-thread)
+  endif()
+endforeach()
+
 file(GLOB_RECURSE lists CONFIGURE_DEPENDS */CMakeLists.txt)
 list(FILTER lists EXCLUDE REGEX "/projects/")
 foreach(list IN LISTS lists)

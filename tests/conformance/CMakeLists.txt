@@ -13,12 +13,7 @@ tessera_test_program(conformance PUBLIC_API SOURCES ${sources} LINK tessera_test
 
 set(setups software software,threads=1 software,threads=3,render-thread software,flush)
 list(APPEND setups freedirect)
-foreach(renderer vulkan opengl opengles sdl)
-  string(REPLACE opengles opengl module ${renderer})
-  if(TARGET tessera_${module})
-    list(APPEND setups ${renderer},debug ${renderer},debug,render-thread)
-  endif()
-endforeach()
+list(APPEND setups ${TESSERA_GPU_SETUPS})
 if(WIN32)
   # Wine has no validation layers.
   set(setups software software,render-thread vulkan opengl,debug directx1 directx2 directx3)

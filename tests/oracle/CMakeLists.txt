@@ -1,12 +1,7 @@
 tessera_test_program(oracle SOURCES oracle_test.cpp LINK tessera_test_support tessera_oracle_lib)
 
 set(setups software freedirect)
-foreach(renderer vulkan opengl opengles sdl)
-  string(REPLACE opengles opengl module ${renderer})
-  if(TARGET tessera_${module})
-    list(APPEND setups ${renderer},debug ${renderer},debug,render-thread)
-  endif()
-endforeach()
+list(APPEND setups ${TESSERA_GPU_SETUPS})
 
 foreach(setup IN LISTS setups)
   string(REPLACE , _ name oracle_${setup})
