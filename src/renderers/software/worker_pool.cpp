@@ -1,7 +1,6 @@
 #include "renderers/software/worker_pool.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <filesystem>
 #include <fstream>
 #include <string>
@@ -10,34 +9,9 @@
 #if defined(__linux__)
 #include <sched.h>
 #endif
-#if defined(__x86_64__)
-#include <emmintrin.h>
-#endif
 
 namespace tessera::software {
 namespace {
-
-/// Long enough to bridge the serial parts of a frame; a wake-up from sleep costs about as much.
-constexpr std::chrono::microseconds kSpinTime{200};
-
-void Pause() {
-#if defined(__x86_64__)
-    _mm_pause();
-#endif
-}
-
-/// Returns once `value` is no longer `old`.
-template <class T>
-void AwaitChange(const std::atomic<T>& value, T old, bool spins) {
-    const auto deadline = std::chrono::steady_clock::now() + kSpinTime;
-    while (spins && std::chrono::steady_clock::now() < deadline) {
-        for (int i = 0; i < 32; ++i) {
-            if (value.load(std::memory_order_acquire) != old) return;
-            Pause();
-        }
-    }
-    value.wait(old, std::memory_order_acquire);
-}
 
 #if defined(__linux__)
 /// Lowers `cpus` to a quota, rounded up. Both files hold microseconds; "max" and -1 mean no quota.
@@ -90,7 +64,7 @@ WorkerPool::WorkerPool(int threads) {
 WorkerPool::~WorkerPool() {
     stopping_ = true;
     ++job_;
-    job_.notify_all();
+    jobPosted_.Notify();
     for (std::thread& helper : helpers_) helper.join();
 }
 
@@ -113,10 +87,10 @@ void WorkerPool::Run(int count, const void* context, Function function) {
     for (int share = 0; share < threadCount_; ++share)
         shares_[share].items.store(boundary(share) | boundary(share + 1) << 32, std::memory_order_release);
     ++job_;
-    job_.notify_all();
+    jobPosted_.Notify();
 
     Drain(0);
-    while (const int left = unfinished_.load(std::memory_order_acquire)) AwaitChange(unfinished_, left, spins_);
+    if (unfinished_ > 0) jobDone_.Await([&] { return unfinished_ == 0; }, spins_);
     if (failed_.exchange(false)) std::rethrow_exception(std::exchange(error_, nullptr));
 }
 
@@ -125,7 +99,7 @@ void WorkerPool::Serve(int thread) {
         const std::uint32_t seen = job_.load();
         if (stopping_) return;
         Drain(thread);
-        AwaitChange(job_, seen, spins_);
+        jobPosted_.Await([&] { return job_ != seen; }, spins_);
     }
 }
 
@@ -143,7 +117,7 @@ void WorkerPool::Drain(int thread) {
             ++done;
         }
     }
-    if (done > 0 && unfinished_.fetch_sub(done, std::memory_order_acq_rel) == done) unfinished_.notify_one();
+    if (done > 0 && unfinished_.fetch_sub(done) == done) jobDone_.Notify();
 }
 
 int WorkerPool::Take(int share, bool fromFront) {

@@ -7,6 +7,8 @@
 #include <thread>
 #include <vector>
 
+#include "renderers/software/wakeup.hpp"
+
 namespace tessera::software {
 
 /// The CPUs that this process may really use, given its affinity and its container's quota.
@@ -53,7 +55,9 @@ private:
     std::exception_ptr error_;
     std::atomic<bool> failed_{false}, stopping_{false};
     alignas(64) std::atomic<std::uint32_t> job_{0};
+    Wakeup jobPosted_;
     alignas(64) std::atomic<int> unfinished_{0};
+    Wakeup jobDone_;
 };
 
 }  // namespace tessera::software

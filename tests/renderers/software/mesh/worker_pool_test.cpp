@@ -22,6 +22,16 @@ TEST(WorkerPool, RunsEveryItemOnce) {
     }
 }
 
+/// A lost wake-up shows as a hang.
+TEST(WorkerPool, StopsHelpersThatAreAboutToSleep) {
+    for (int round = 0; round < 300; ++round) {
+        WorkerPool pool(9);
+        std::atomic<int> runs = 0;
+        for (int job = 0; job <= round % 8; ++job) pool.ForEach(20, [&](int, int) { ++runs; });
+        ASSERT_EQ(runs, 20 * (round % 8 + 1));
+    }
+}
+
 TEST(WorkerPool, RethrowsAndGoesOnWorking) {
     WorkerPool pool(3);
     const auto failing = [](int item, int) {
