@@ -2,11 +2,13 @@
 #include <algorithm>
 #include <cmath>
 #include <glm/geometric.hpp>
+#include <glm/gtc/packing.hpp>
 #include <memory>
 #include <random>
+#include <string>
 #include <vector>
 
-#include "wide.hpp"
+#include "stage.hpp"
 
 namespace wide {
 namespace {
@@ -17,6 +19,46 @@ constexpr int kCells = 8;
 
 float Unit(std::mt19937& random) { return float(random() >> 8) * 0x1p-24f; }
 
+std::uint16_t Pack565(Color color) { return glm::packUnorm1x5_1x6_1x5(Vector3(color.b, color.g, color.r) / 255.0f); }
+
+/// Each block has its own alphas, and one colour that they dim.
+std::vector<std::uint64_t> PackDxt5(const std::vector<Color>& texels, int width) {
+    std::vector<std::uint64_t> blocks;
+    for (int top = 0; top < int(texels.size()) / width; top += 4) {
+        for (int left = 0; left < width; left += 4) {
+            constexpr std::uint64_t kAlphaCodes[] = {1, 7, 6, 5, 4, 3, 2, 0}, kColorCodes[] = {1, 3, 2, 0};
+            std::uint64_t alphas = 0xFF, colors = 0;
+            Color strongest = Color::Transparent;
+            for (int i = 0; i < 16; ++i) {
+                const Color texel = texels[(top + i / 4) * width + left + i % 4];
+                alphas |= kAlphaCodes[texel.a / 32] << (16 + 3 * i);
+                colors |= kColorCodes[texel.a / 64] << (32 + 2 * i);
+                if (texel.a > strongest.a) strongest = texel;
+            }
+            blocks.insert(blocks.end(), {alphas, colors | Pack565(strongest)});
+        }
+    }
+    return blocks;
+}
+
+void Upload(Texture2D& texture, const std::vector<Color>& texels) {
+    const auto uploadAs = [&](auto pack) {
+        std::vector<decltype(pack(Color{}))> packed(texels.size());
+        std::ranges::transform(texels, packed.begin(), pack);
+        texture.SetData(packed);
+    };
+    switch (texture.Format()) {
+        case SurfaceFormat::Alpha8: return uploadAs([](Color c) { return c.a; });
+        case SurfaceFormat::Bgr565: return uploadAs(Pack565);
+        case SurfaceFormat::Bgra4444:
+            return uploadAs([](Color c) { return glm::packUnorm4x4(Vector4(c.b, c.g, c.r, c.a) / 255.0f); });
+        case SurfaceFormat::HalfVector4: return uploadAs([](Color c) { return glm::packHalf4x16(c.ToVector()); });
+        case SurfaceFormat::Vector4: return uploadAs([](Color c) { return c.ToVector(); });
+        case SurfaceFormat::Dxt5: return texture.SetData(PackDxt5(texels, texture.Width()));
+        default: return texture.SetData(texels);
+    }
+}
+
 /// `shade(x, y)` gives straight colour and alpha.
 template <class Shade>
 Texture2D Paint(GraphicsDevice& device, const TextureOptions& options, Shade shade) {
@@ -25,7 +67,7 @@ Texture2D Paint(GraphicsDevice& device, const TextureOptions& options, Shade sha
         for (int x = 0; x < options.width; ++x)
             texels.push_back(Color::FromNonPremultiplied(Color::FromVector(shade(float(x) + 0.5f, float(y) + 0.5f))));
     Texture2D texture(device, options);
-    texture.SetData(texels);
+    Upload(texture, texels);
     if (options.mipmaps) texture.GenerateMips();
     return texture;
 }
@@ -62,6 +104,8 @@ struct Crowd {
     int batchSize = 0;
     SurfaceFormat format = SurfaceFormat::Color;
     BatchOptions options{};
+    /// Called with the number of each sprite before it is drawn.
+    std::function<void(int)> beforeEach{};
 };
 
 std::vector<Sprite> Scatter(const Crowd& crowd, Vector2 screen) {
@@ -97,6 +141,7 @@ DrawFrame Drifting(GraphicsDevice& device, const Crowd& crowd) {
             for (int i = first; i < std::min(crowd.count, first + batchSize); ++i) {
                 Sprite sprite = sprites[i];
                 sprite.position.x += float(frame % 16);
+                if (crowd.beforeEach) crowd.beforeEach(i);
                 batch.Draw(textures[i % crowd.textures], sprite);
             }
             batch.End();
@@ -272,8 +317,122 @@ DrawFrame Paletted(GraphicsDevice& device) {
     });
 }
 
-Prepare Text(float scale) {
+/// `body` is GLSL that sets `result`.
+std::shared_ptr<ShaderEffect> SpriteEffect(GraphicsDevice& device, const std::string& body) {
+    return std::make_shared<ShaderEffect>(device, ShaderSource{.fragment = R"(#version 450
+        layout(binding = 0) uniform sampler2D sprite;
+        layout(binding = 0) uniform Values { float amount; };
+        layout(location = 0) in vec2 uv;
+        layout(location = 1) in vec4 color;
+        layout(location = 0) out vec4 result;
+        void main() { vec4 texel = texture(sprite, uv); )" + body + "}"});
+}
+
+constexpr const char* kGrey =
+    "result = vec4(mix(vec3(dot(texel.rgb, vec3(0.3, 0.6, 0.1))), texel.rgb, amount), "
+    "texel.a) * color;";
+constexpr const char* kCutOut = "if (texel.a < 0.5) discard; result = texel * color;";
+constexpr const char* kDistanceField =
+    "float w = fwidth(texel.a) + 0.01; "
+    "result = color * smoothstep(0.5 - w, 0.5 + w, texel.a);";
+constexpr const char* kOutlined =
+    "vec2 d = vec2(1.0 / 256.0, 0); float rim = max(max(texture(sprite, uv + d).a, "
+    "texture(sprite, uv - d).a), max(texture(sprite, uv + d.yx).a, "
+    "texture(sprite, uv - d.yx).a)); result = texel * color + rim * (1.0 - texel.a);";
+
+/// In Immediate mode, each sprite has its own amount.
+Prepare Shaded(const char* body, const Crowd& plain) {
     return [=](GraphicsDevice& device) {
+        const auto effect = SpriteEffect(device, body);
+        Crowd crowd = plain;
+        crowd.options.effect = effect.get();
+        if (crowd.options.sort == SpriteSortMode::Immediate)
+            crowd.beforeEach = [effect](int i) { effect->Set("amount", float(i % 8) / 8); };
+        return OnClear(device, [effect, draw = Drifting(device, crowd)](int frame) { draw(frame); });
+    };
+}
+
+/// The usual way to give sprites a camera of one's own.
+DrawFrame UnderBasicEffect(GraphicsDevice& device) {
+    const auto effect = std::make_shared<BasicEffect>(device);
+    effect->projection = CreateOrthographicOffCenter(0, 1920, 1080, 0, 0, -1);
+    effect->texture = Ground(device, 1, 1);
+    effect->vertexColorEnabled = true;
+    const DrawFrame draw = Drifting(device, {.count = 3000, .options = {.effect = effect.get()}});
+    return OnClear(device, [effect, draw](int frame) { draw(frame); });
+}
+
+/// A crowd in a target of another format, which is then shown.
+Prepare Into(SurfaceFormat format) {
+    return [=](GraphicsDevice& device) -> DrawFrame {
+        return [&device, batch = SpriteBatch(device), draw = Of({.count = 3000})(device),
+                target = RenderTarget2D(device, {.width = 1920, .height = 1080, .format = format})](int frame) mutable {
+            device.SetRenderTarget(target);
+            draw(frame);
+            device.SetRenderTarget(nullptr);
+            Stretch(batch, target, {.blend = BlendState::Opaque, .sampler = SamplerState::PointClamp});
+        };
+    };
+}
+
+/// Windows are drawn into the stencil buffer, and a crowd is seen through them.
+DrawFrame Stencilled(GraphicsDevice& device) {
+    DepthStencilState mark = DepthStencilState::None;
+    mark.stencilEnable = true;
+    mark.referenceStencil = 1;
+    DepthStencilState marked = mark;
+    mark.stencil.pass = StencilOperation::Replace;
+    marked.stencil.function = CompareFunction::Equal;
+    BlendState unseen;
+    unseen.writeChannels[0] = ColorWriteChannels::None;
+    const DrawFrame windows = Drifting(device, {.count = 30,
+                                                .leastScale = 6,
+                                                .mostScale = 14,
+                                                .turned = true,
+                                                .options = {.blend = unseen, .depthStencil = mark}});
+    const DrawFrame crowd = Drifting(device, {.count = 5000, .options = {.depthStencil = marked}});
+    return OnClear(device, [=](int frame) { windows(frame), crowd(frame); });
+}
+
+/// Each few sprites have a scissor rectangle of their own, as the widgets of an interface do.
+DrawFrame Scissored(GraphicsDevice& device) {
+    const auto clip = [&device](int i) { device.SetScissorRect({i % 200, i % 100, 1700, 950}); };
+    return Of(
+        {.count = 4000, .batchSize = 4, .options = {.rasterizer = {.scissorTestEnable = true}}, .beforeEach = clip})(
+        device);
+}
+
+DrawFrame AlternatingBlends(GraphicsDevice& device) {
+    const auto blend = [&device](int i) {
+        device.SetBlendState(i % 2 ? BlendState::Additive : BlendState::AlphaBlend);
+    };
+    return Of({.count = 3000, .options = {.sort = SpriteSortMode::Immediate}, .beforeEach = blend})(device);
+}
+
+/// An interface over a small scene.
+DrawFrame OverMeshes(GraphicsDevice& device) {
+    BasicEffect effect(device);
+    effect.texture = MakePattern(device, 512, 1);
+    return [=, &device, stage = Stage(device),
+            icons = Drifting(device, {.count = 4000, .wholePixels = true})](int frame) mutable {
+        device.Clear(Color::CornflowerBlue);
+        device.SetBlendState(BlendState::Opaque);
+        device.SetDepthStencilState(DepthStencilState::Default);
+        device.SetSamplerState(0, SamplerState::LinearWrap);
+        stage.Draw(frame, effect);
+        icons(frame);
+    };
+}
+
+Matrix With(int column, int row, float value) {
+    Matrix matrix(1);
+    matrix[column][row] = value;
+    return matrix;
+}
+
+Prepare Text(float scale, const char* effectBody = nullptr) {
+    return [=](GraphicsDevice& device) {
+        const auto effect = effectBody ? SpriteEffect(device, effectBody) : nullptr;
         SpriteFontOptions options{.pages = {Discs(device, 12)}, .lineSpacing = 14};
         std::string line;
         for (int i = 0; i < 60; ++i) {
@@ -288,7 +447,7 @@ Prepare Text(float scale) {
             line += char('A' + i * 7 % 60);
         }
         return OnClear(device, [=, batch = SpriteBatch(device), font = SpriteFont(options)](int frame) mutable {
-            batch.Begin();
+            batch.Begin({.effect = effect.get()});
             for (int i = 0; i < 400; ++i)
                 batch.DrawString(font, line,
                                  {.position = {i % 4 * 470 + frame % 16, i / 4 * 11},
@@ -301,6 +460,14 @@ Prepare Text(float scale) {
 
 constexpr SamplerState kPoint = SamplerState::PointClamp, kLinear = SamplerState::LinearClamp;
 constexpr double kTarget = kSpriteTarget;
+constexpr DepthFormat kNoDepth = DepthFormat::None, kDepth = DepthFormat::Depth24Stencil8;
+
+Prepare Textured(SurfaceFormat format) { return Of({.count = 3000, .format = format}); }
+
+BlendState WithoutAlpha(BlendState blend) {
+    blend.writeChannels[0] = ColorWriteChannels::Red | ColorWriteChannels::Green | ColorWriteChannels::Blue;
+    return blend;
+}
 
 const Registration registration{
     {"2d-map-point-x3", kTarget, Zoomed(16, 3, kPoint)},
@@ -334,11 +501,31 @@ const Registration registration{
     {"2d-crowd-immediate", kTarget, Of({.count = 3000, .textures = 4, .options = {.sort = SpriteSortMode::Immediate}})},
     {"2d-crowd-small-batches", kTarget, Of({.count = 5000, .batchSize = 4})},
     {"2d-crowd-bgra", kTarget, Of({.count = 5000, .format = SurfaceFormat::ColorBgra})},
-    {"2d-crowd-srgb", kTarget, Of({.count = 3000, .format = SurfaceFormat::ColorSrgb})},
-    {"2d-crowd-over-depth", kTarget, Of({.count = 5000}), 1920, 1080, DepthFormat::Depth24Stencil8},
+    {"2d-crowd-srgb", kTarget, Textured(SurfaceFormat::ColorSrgb)},
+    {"2d-crowd-dxt", kTarget, Textured(SurfaceFormat::Dxt5)},
+    {"2d-crowd-alpha8", kTarget, Textured(SurfaceFormat::Alpha8)},
+    {"2d-crowd-565", kTarget, Textured(SurfaceFormat::Bgr565)},
+    {"2d-crowd-4444", kTarget, Textured(SurfaceFormat::Bgra4444)},
+    {"2d-crowd-half", kTarget, Textured(SurfaceFormat::HalfVector4)},
+    {"2d-crowd-float", kTarget, Textured(SurfaceFormat::Vector4)},
+    {"2d-crowd-bgra-mipmapped", kTarget,
+     Of({.count = 3000, .cell = 64, .leastScale = 0.3f, .mipmaps = true, .format = SurfaceFormat::ColorBgra})},
+    {"2d-crowd-anisotropic", kTarget,
+     Of({.count = 3000,
+         .cell = 64,
+         .leastScale = 0.5f,
+         .mipmaps = true,
+         .options = {.sampler = SamplerState::AnisotropicClamp, .transform = With(1, 1, 0.4f)}})},
+    {"2d-crowd-sub-pixel", kTarget, Of({.count = 100'000, .cell = 4, .leastScale = 0.1f, .mostScale = 0.4f})},
+    {"2d-crowd-huge", kTarget, Of({.count = 6, .leastScale = 100, .mostScale = 400, .turned = true})},
+    {"2d-crowd-skewed", kTarget, Of({.count = 5000, .options = {.transform = With(1, 0, 0.2f)}})},
+    {"2d-crowd-perspective", kTarget, Of({.count = 5000, .options = {.transform = With(1, 3, 0.0002f)}})},
+    {"2d-crowd-batch-each", kTarget, Of({.count = 5000, .batchSize = 1})},
+    {"2d-crowd-scissored", kTarget, Scissored},
+    {"2d-crowd-stencilled", kTarget, Stencilled, 1920, 1080, kDepth},
+    {"2d-crowd-over-depth", kTarget, Of({.count = 5000}), 1920, 1080, kDepth},
     {"2d-crowd-depth-tested", kTarget,
-     Of({.count = 5000, .layered = true, .options = {.depthStencil = DepthStencilState::Default}}), 1920, 1080,
-     DepthFormat::Depth24Stencil8},
+     Of({.count = 5000, .layered = true, .options = {.depthStencil = DepthStencilState::Default}}), 1920, 1080, kDepth},
     {"2d-blend-opaque", kTarget, Blended(BlendState::Opaque)},
     {"2d-blend-straight", kTarget, Blended(BlendState::NonPremultiplied)},
     {"2d-blend-additive", kTarget, Blended(BlendState::Additive)},
@@ -346,6 +533,8 @@ const Registration registration{
     {"2d-blend-subtract", kTarget,
      Blended(
          {Blend::SourceAlpha, Blend::One, BlendFunction::ReverseSubtract, Blend::One, Blend::One, BlendFunction::Max})},
+    {"2d-blend-masked", kTarget, Blended(WithoutAlpha(BlendState::AlphaBlend))},
+    {"2d-blend-alternating", kTarget, AlternatingBlends},
     {"2d-solid-small", kTarget, Solids(20'000, {12, 12}, false)},
     {"2d-solid-large", kTarget, Solids(400, {500, 300}, false)},
     {"2d-solid-lines", kTarget, Solids(2000, {600, 2}, true)},
@@ -362,6 +551,24 @@ const Registration registration{
     {"2d-palette", kTarget, Paletted},
     {"2d-text", kTarget, Text(1)},
     {"2d-text-scaled", kTarget, Text(1.25f)},
+    {"2d-into-srgb", kTarget, Into(SurfaceFormat::ColorSrgb)},
+    {"2d-into-565", kTarget, Into(SurfaceFormat::Bgr565)},
+    {"2d-into-half", kTarget, Into(SurfaceFormat::HalfVector4)},
+    {"2d-msaa-map", kTarget, Zoomed(32, 1.3f, kPoint), 1920, 1080, kNoDepth, 4},
+    {"2d-msaa-crowd", kTarget, Of({.count = 3000}), 1920, 1080, kNoDepth, 4},
+    {"2d-msaa-turned", kTarget, Of({.count = 3000, .turned = true}), 1920, 1080, kNoDepth, 4},
+    {"2d-msaa-text", kTarget, Text(1), 1920, 1080, kNoDepth, 4},
+    {"2d-msaa-over-3d", kTarget, OverMeshes, 1920, 1080, kDepth, 4},
+    {"2d-over-3d", kTarget, OverMeshes, 1920, 1080, kDepth},
+    {"2d-effect-grey", kTarget, Shaded(kGrey, {.count = 3000})},
+    {"2d-effect-each", kTarget, Shaded(kGrey, {.count = 3000, .options = {.sort = SpriteSortMode::Immediate}})},
+    {"2d-effect-outline", kTarget, Shaded(kOutlined, {.count = 2000})},
+    {"2d-effect-cut-out", kTarget,
+     Shaded(kCutOut, {.count = 3000, .layered = true, .options = {.depthStencil = DepthStencilState::Default}}), 1920,
+     1080, kDepth},
+    {"2d-effect-text", kTarget, Text(1, kGrey)},
+    {"2d-effect-distance-field", kTarget, Text(1.25f, kDistanceField)},
+    {"2d-effect-basic", kTarget, UnderBasicEffect},
 };
 
 }  // namespace
