@@ -9,6 +9,8 @@ namespace {
 constexpr std::size_t kFlushBytes = std::size_t{64} << 20;
 /// A large upload goes in pieces, so that it is never held twice over.
 constexpr std::size_t kUploadPieceBytes = std::size_t{16} << 20;
+/// Pieces that are submitted one by one stay in the cache.
+constexpr std::size_t kEarlyPieceBytes = std::size_t{1} << 20;
 /// Past either of these, overwriting a resource splits the pass instead of renaming it.
 constexpr std::size_t kMaxSpares = 256, kMaxSpareBytes = std::size_t{32} << 20;
 
@@ -201,6 +203,14 @@ bool Recorder::Rename(State& state, std::size_t bytes, Create create) {
     return true;
 }
 
+std::size_t Recorder::UploadPieceBytes() const { return UploadsEarly() ? kEarlyPieceBytes : kUploadPieceBytes; }
+
+void Recorder::EndUploadPiece() {
+    if (frame.data.size() >= kEarlyPieceBytes / 2 && UploadsEarly() && !lostReason_)
+        Call([&](frame::Renderer& renderer) { SubmitCommands(renderer); });
+    FlushIfFull();
+}
+
 void Recorder::Upload(TextureState& texture, frame::TextureRegion region, std::span<const std::byte> bytes) {
     const frame::TextureDesc& desc = texture.desc;
     Settle(texture);
@@ -215,11 +225,12 @@ void Recorder::Upload(TextureState& texture, frame::TextureRegion region, std::s
         const std::size_t size = ByteSize(desc.format, piece.width, piece.height) * piece.layers;
         frame.commands.emplace_back(frame::TextureUpload{piece, AppendData(bytes.first(size))});
         bytes = bytes.subspan(size);
-        FlushIfFull();
+        EndUploadPiece();
     };
-    if (bytes.size() <= kUploadPieceBytes) return add(region);
+    const std::size_t pieceBytes = UploadPieceBytes();
+    if (bytes.size() <= pieceBytes) return add(region);
     // Four rows at a time suit compressed formats too.
-    const int rows = 4 * int(std::max<std::size_t>(1, kUploadPieceBytes / ByteSize(desc.format, region.width, 4)));
+    const int rows = 4 * int(std::max<std::size_t>(1, pieceBytes / ByteSize(desc.format, region.width, 4)));
     for (int layer = 0; layer < region.layers; ++layer)
         for (int row = 0; row < region.height; row += rows)
             add({region.texture, region.level, region.x, region.y + row, region.layer + layer, region.width,
@@ -238,10 +249,11 @@ void Recorder::Upload(BufferState& buffer, std::uint32_t offset, std::span<const
     buffer.writtenEnd = options == SetDataOptions::Discard ? end : std::max(end, buffer.writtenEnd);
     statistics.uploadedBytes += bytes.size();
 
-    for (std::size_t done = 0; done < bytes.size(); done += kUploadPieceBytes) {
-        const frame::Range data = AppendData(bytes.subspan(done, std::min(kUploadPieceBytes, bytes.size() - done)));
+    const std::size_t pieceBytes = UploadPieceBytes();
+    for (std::size_t done = 0; done < bytes.size(); done += pieceBytes) {
+        const frame::Range data = AppendData(bytes.subspan(done, std::min(pieceBytes, bytes.size() - done)));
         frame.commands.emplace_back(frame::BufferUpload{buffer.id, std::uint32_t(offset + done), data});
-        FlushIfFull();
+        EndUploadPiece();
     }
 }
 
@@ -283,14 +295,35 @@ void Recorder::Read(const BufferState& buffer, std::uint32_t offset, std::span<s
 
 // ---- Submission
 
-void Recorder::EndFrame(frame::Renderer& renderer) {
+void Recorder::ForgetCommands() {
     frame.Clear();
     pass_.draws = {};
-    createdBytes_ = dataEnd_ = 0;
+    dataEnd_ = 0;
     ++epoch_;
+}
+
+void Recorder::SubmitCommands(frame::Renderer& renderer) {
+    std::exception_ptr error;
+    if (!frame.commands.empty()) {
+        try {
+            if (frame.data.size() < dataEnd_) frame.data.resize(dataEnd_);
+            renderer.Submit(frame);
+            submitted_ = frame.serial;
+        } catch (...) {
+            error = std::current_exception();
+        }
+        ++frame.serial;
+        ++statistics.submissions;
+    }
+    ForgetCommands();
+    if (error) std::rethrow_exception(error);
+}
+
+void Recorder::DestroyRetired() {
+    createdBytes_ = 0;
     registry_.TakeRetired(dying_);
     for (const frame::ResourceId& id : dying_) {
-        renderer.Destroy(id);
+        renderer_.Destroy(id);
         FreeId(id);
     }
     dying_.clear();
@@ -301,23 +334,17 @@ std::uint64_t Recorder::Flush() {
     if (lostReason_) {
         // Nothing will ever draw it, and a program that carries on must not fill the memory.
         ++frame.serial;
-        EndFrame(renderer_);
+        ForgetCommands();
+        DestroyRetired();
     }
     Call([&](frame::Renderer& renderer) {
-        std::exception_ptr error;
-        if (!frame.commands.empty()) {
-            try {
-                if (frame.data.size() < dataEnd_) frame.data.resize(dataEnd_);
-                renderer.Submit(frame);
-                submitted_ = frame.serial;
-            } catch (...) {
-                error = std::current_exception();
-            }
-            ++frame.serial;
-            ++statistics.submissions;
+        try {
+            SubmitCommands(renderer);
+        } catch (...) {
+            DestroyRetired();
+            throw;
         }
-        EndFrame(renderer);
-        if (error) std::rethrow_exception(error);
+        DestroyRetired();
     });
     return submitted_;
 }

@@ -218,7 +218,14 @@ private:
     frame::Pass* LastPassOf(const TextureState& texture);
     void SettleNow(TextureState& texture);
     void RememberLastDraw();
-    void EndFrame(frame::Renderer& renderer);
+    /// With no draw recorded, uploads can be submitted while the pass stays open.
+    bool UploadsEarly() const { return frame.draws.empty() && renderer_.Info().submitsFreely; }
+    std::size_t UploadPieceBytes() const;
+    void EndUploadPiece();
+    /// Empties the frame, even if it throws.
+    void SubmitCommands(frame::Renderer& renderer);
+    void ForgetCommands();
+    void DestroyRetired();
     void Lose(const DeviceLostError& error);
 
     frame::Renderer& renderer_;

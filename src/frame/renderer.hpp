@@ -34,6 +34,8 @@ struct RendererOptions {
 struct RendererInfo {
     DriverInfo driver{};
     CapabilityProfile profile{};
+    /// A submission costs only its work and waits for no earlier one, so uploads need not be saved up.
+    bool submitsFreely = false;
 };
 
 /// The window's drawable area.

@@ -18,7 +18,8 @@ using namespace std::chrono_literals;
 class ThreadedRenderer final : public Renderer {
 public:
     ThreadedRenderer(std::unique_ptr<Renderer> inner, int framesInFlight)
-        : inner_(std::move(inner)), frames_(framesInFlight) {
+        : inner_(std::move(inner)), info_(inner_->Info()), frames_(framesInFlight) {
+        info_.submitsFreely = false;
         inner_->HoldContext(false);
         try {
             thread_ = std::thread([this] { Serve(); });
@@ -30,7 +31,7 @@ public:
     }
     ~ThreadedRenderer() override { Stop(); }
 
-    const RendererInfo& Info() const override { return inner_->Info(); }
+    const RendererInfo& Info() const override { return info_; }
     void HoldContext(bool /*hold*/) override {}
 
     SurfaceDesc ConfigureSurface(const SurfaceDesc& surface) override {
@@ -186,6 +187,7 @@ private:
     }
 
     std::unique_ptr<Renderer> inner_;
+    RendererInfo info_;
     std::vector<Slot> frames_;
     std::size_t submits_ = 0, presents_ = 0;
 

@@ -1,4 +1,5 @@
 // Calls take effect in the order in which they were made, however the device batches them.
+#include <algorithm>
 #include <functional>
 #include <random>
 
@@ -29,6 +30,24 @@ CONFORMANCE(Ordering, AnUploadNeverChangesAnEarlierDraw, k3D) {
             EXPECT_TRUE(Covers(Picture(), {0, 0, 4, 4}, Color::Red));
             EXPECT_TRUE(Covers(Picture(), {4, 0, 4, 4}, Color::Lime));
         }
+}
+
+CONFORMANCE(Ordering, ALargeUploadKeepsTheClearBeforeIt) {
+    Restart({.width = 8, .height = 4});
+    constexpr int kWidth = 1000, kHeight = 701;
+    Image noise(kWidth, kHeight);
+    std::mt19937 random;
+    for (Color& pixel : noise.Pixels()) pixel = {std::uint8_t(random()), std::uint8_t(random()), 0, 255};
+    Texture2D texture(device, {kWidth, kHeight});
+    device.Clear(Color::Blue);
+    texture.SetData(noise.Pixels());
+    SpriteBatch batch(device);
+    batch.Begin({.sampler = SamplerState::PointClamp});
+    batch.Draw(texture, {.source = Rect{kWidth - 1, kHeight - 1, 1, 1}});
+    batch.End();
+    const Image picture = Picture();
+    EXPECT_EQ(picture.At(0, 0), noise.At(kWidth - 1, kHeight - 1));
+    EXPECT_EQ(std::ranges::count(picture.Pixels(), Color::Blue), 8 * 4 - 1);
 }
 
 CONFORMANCE(Ordering, NoOverwriteLandsBesideWhatWasDiscardedTo, k3D) {

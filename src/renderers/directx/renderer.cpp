@@ -84,9 +84,7 @@ public:
         if (surface) targets_.Emplace(id, std::move(surface));
     }
 
-    void CreateBuffer(BufferId id, const BufferDesc& desc) override {
-        resources_.buffers.Emplace(id, std::vector<std::byte>(desc.bytes));
-    }
+    void CreateBuffer(BufferId id, const BufferDesc& desc) override { resources_.buffers.Emplace(id, desc.bytes); }
 
     void CreateProgram(ProgramId id, const ProgramDesc& desc) override {
         const auto kernel = [&](shader::Stage stage) {
@@ -129,7 +127,7 @@ public:
     }
 
     void ReadBuffer(BufferId id, std::uint32_t offset, std::span<std::byte> bytes) override {
-        std::copy_n(resources_.buffers[id].bytes.begin() + offset, bytes.size(), bytes.begin());
+        std::copy_n(resources_.buffers[id].Bytes().begin() + offset, bytes.size(), bytes.begin());
     }
     std::uint64_t ReadQuery(QueryId) override { Refuse("queries"); }
     PixelBuffer MapTexture(TextureId, const PixelBuffer&) override { Refuse("back buffer that can be mapped"); }
@@ -181,7 +179,8 @@ private:
     }
 
     void Run(const Frame& frame, const BufferUpload& upload) {
-        std::ranges::copy(upload.data.In(frame.data), resources_.buffers[upload.buffer].bytes.begin() + upload.offset);
+        std::ranges::copy(upload.data.In(frame.data),
+                          resources_.buffers[upload.buffer].Bytes().begin() + upload.offset);
     }
 
     /// A texture here has one level, so there is nothing to fill.

@@ -11,9 +11,9 @@ shader::CpuStorage BindStorage(const Resources& resources, const frame::StorageB
         const PixelBuffer texels = image->Texels(binding.level);
         return {texels.pixels, std::size_t(texels.stride) * texels.height, texels.width, texels.height, texels.stride};
     }
-    Buffer* buffer = resources.buffers.Find(binding.buffer.buffer);
+    const Pages* buffer = resources.buffers.Find(binding.buffer.buffer);
     if (!buffer) return {};
-    return {buffer->bytes.data() + binding.buffer.bytes.first, binding.buffer.bytes.count};
+    return {buffer->Bytes().data() + binding.buffer.bytes.first, binding.buffer.bytes.count};
 }
 
 bool OnlyDimsTexels(shader::StockEffect effect) {

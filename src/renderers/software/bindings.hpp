@@ -16,7 +16,8 @@ struct FrameContext {
     simd::Level level;
 
     std::span<const std::byte> BytesOf(const frame::BufferRange& range) const {
-        return range.bytes.In(range.buffer ? resources.buffers[range.buffer].bytes : frame.data);
+        if (!range.buffer) return range.bytes.In(frame.data);
+        return resources.buffers[range.buffer].Bytes().subspan(range.bytes.first, range.bytes.count);
     }
 
     /// Samplers and storage. `spriteTexture`, if given, takes slot 0.

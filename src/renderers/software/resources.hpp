@@ -2,22 +2,18 @@
 #pragma once
 
 #include <atomic>
-#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <vector>
 
 #include "frame/resource_table.hpp"
 #include "renderers/software/multisample_buffer.hpp"
+#include "renderers/software/pages.hpp"
 #include "shader/cpu_kernel.hpp"
 
 namespace tessera::software {
 
 class Texture;
-
-struct Buffer {
-    std::vector<std::byte> bytes;
-};
 
 /// One variant of a program, ready to run.
 struct Program {
@@ -31,7 +27,7 @@ struct Resources {
     frame::ResourceTable<frame::TextureId, Texture> textures;
     /// One for each layer of a multisampled colour texture.
     frame::ResourceTable<frame::TextureId, std::vector<MultisampleBuffer>> samples;
-    frame::ResourceTable<frame::BufferId, Buffer> buffers;
+    frame::ResourceTable<frame::BufferId, Pages> buffers;
     frame::ResourceTable<frame::ProgramId, Program> programs;
     frame::ResourceTable<frame::QueryId, std::atomic<std::uint64_t>> queries;
 };

@@ -39,6 +39,7 @@ public:
             fmt::format("Tessera software ({}, {} thread{})", simd::NameOf(level_), threads, threads == 1 ? "" : "s"),
             TESSERA_VERSION, DriverKind::BuiltIn};
         info_.profile = MakeProfile();
+        info_.submitsFreely = true;
         if (options.window) presenter_.emplace(*options.window);
     }
 
@@ -58,9 +59,7 @@ public:
         resources_.textures.Emplace(id, desc, level_);
     }
 
-    void CreateBuffer(BufferId id, const BufferDesc& desc) override {
-        resources_.buffers.Emplace(id, std::vector<std::byte>(desc.bytes));
-    }
+    void CreateBuffer(BufferId id, const BufferDesc& desc) override { resources_.buffers.Emplace(id, desc.bytes); }
 
     void CreateProgram(ProgramId id, const ProgramDesc& desc) override {
         const auto kernel = [&](shader::Stage stage) {
@@ -110,11 +109,11 @@ public:
     }
 
     void ReadTexture(const TextureRegion& region, std::span<std::byte> bytes) override {
-        resources_.textures[region.texture].Read(region, bytes);
+        resources_.textures[region.texture].Read(region, bytes, &workers_);
     }
 
     void ReadBuffer(BufferId id, std::uint32_t offset, std::span<std::byte> bytes) override {
-        std::copy_n(resources_.buffers[id].bytes.begin() + offset, bytes.size(), bytes.begin());
+        CopyBytes(resources_.buffers[id].Bytes().subspan(offset, bytes.size()), bytes.data());
     }
 
     std::uint64_t ReadQuery(QueryId id) override { return Query(id); }
@@ -130,6 +129,15 @@ private:
     std::atomic<std::uint64_t>& Query(QueryId id) {
         std::atomic<std::uint64_t>* known = resources_.queries.Find(id);
         return known ? *known : resources_.queries.Emplace(id, 0);
+    }
+
+    /// The first touch of a page costs far more than the copy, and threads can share that.
+    void CopyBytes(std::span<const std::byte> from, std::byte* to) {
+        constexpr std::size_t kJobBytes = 128 << 10;
+        workers_.ForEach(int((from.size() + kJobBytes - 1) / kJobBytes), [&](int job, int /*thread*/) {
+            const std::size_t first = job * kJobBytes;
+            std::copy_n(&from[first], std::min(kJobBytes, from.size() - first), to + first);
+        });
     }
 
     void RefreshCopy(TextureId id, DepthTexture& depth) {
@@ -153,17 +161,16 @@ private:
     }
 
     void Execute(const FrameContext& context, const TextureUpload& upload) {
-        resources_.textures[upload.region.texture].Upload(upload.region, upload.data.In(context.frame.data));
+        resources_.textures[upload.region.texture].Upload(upload.region, upload.data.In(context.frame.data), &workers_);
     }
 
     void Execute(const FrameContext& context, const BufferUpload& upload) {
-        std::ranges::copy(upload.data.In(context.frame.data),
-                          resources_.buffers[upload.buffer].bytes.begin() + upload.offset);
+        CopyBytes(upload.data.In(context.frame.data), &resources_.buffers[upload.buffer].Bytes()[upload.offset]);
     }
 
     void Execute(const FrameContext&, const TextureCopy& copy) {
         resources_.textures[copy.destination.texture].Copy(resources_.textures[copy.source.texture], copy.source,
-                                                           copy.destination);
+                                                           copy.destination, &workers_);
     }
 
     void Execute(const FrameContext&, const GenerateMips& mips) {

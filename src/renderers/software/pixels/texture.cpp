@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <new>
 
 #include "base/fail.hpp"
 #include "renderers/software/pixels/blender.hpp"
@@ -15,9 +14,9 @@ namespace {
 using frame::TextureShape;
 using shader::kBatchLanes;
 
-constexpr std::size_t kCacheLine = 64;
-/// Mips are generated in bands of about this many texels.
-constexpr int kTexelsPerJob = 16384;
+constexpr std::size_t kCacheLine = Pages::kCacheLine;
+/// Texels are copied, and mips generated, in bands of about this many.
+constexpr int kTexelsPerJob = 16384, kTexelsWorthSharing = 4 * kTexelsPerJob;
 
 SurfaceFormat StoredFormat(const frame::TextureDesc& desc) {
     if (desc.depth != DepthFormat::None) return SurfaceFormat::Single;
@@ -54,6 +53,22 @@ void CopyRows(const std::byte* from, std::ptrdiff_t fromStride, std::byte* to, s
               const PixelBuffer& shape) {
     const std::size_t bytes = RowBytes(shape);
     for (int y = 0; y < shape.height; ++y) std::memcpy(to + y * toStride, from + y * fromStride, bytes);
+}
+
+/// Calls `work(band, offset)` for parts of `region` that have one layer and whole blocks. `offset` is the band's in the
+/// region's tightly packed bytes.
+template <class Work>
+void ForEachBand(const frame::TextureRegion& region, SurfaceFormat format, WorkerPool* workers, const Work& work) {
+    const int rows = 4 * std::max(1, kTexelsPerJob / 4 / region.width), bands = (region.height + rows - 1) / rows;
+    const auto run = [&](int job, int /*thread*/) {
+        const int layer = job / bands, top = job % bands * rows;
+        work(frame::TextureRegion{region.texture, region.level, region.x, region.y + top, region.layer + layer,
+                                  region.width, std::min(rows, region.height - top)},
+             ByteSize(format, region.width, region.height) * layer + ByteSize(format, region.width, top));
+    };
+    if (workers && std::int64_t{region.width} * region.height * region.layers >= kTexelsWorthSharing)
+        return workers->ForEach(bands * region.layers, run);
+    for (int job = 0; job < bands * region.layers; ++job) run(job, 0);
 }
 
 /// A line of texels, each `step` bytes after the last.
@@ -97,16 +112,10 @@ constexpr Neighbor kNeighbors[6][4] = {
 
 }  // namespace
 
-Texture::Pages::Pages(std::size_t bytes) : block(std::calloc(bytes + 2 * kMargin + kCacheLine, 1)) {
-    if (!block) throw std::bad_alloc();
-    start = static_cast<std::byte*>(block.get()) + kMargin;
-    start += -reinterpret_cast<std::uintptr_t>(start) % kCacheLine;
-}
-
 Texture::Texture(const frame::TextureDesc& desc, simd::Level level)
     : desc_(desc), level_(level), spans_(TexelSpansFor(level)), layout_(LayOut(desc)) {
-    texels_ = Pages((layout_.baseOrigin + std::size_t(layout_.layerPitch) * desc.layers) * layout_.texelBytes);
-    layout_.memory = texels_.start;
+    texels_ = Pages((layout_.baseOrigin + std::size_t(layout_.layerPitch) * desc.layers) * layout_.texelBytes, kMargin);
+    layout_.memory = texels_.Bytes().data();
     if (desc.depth != DepthFormat::None) {
         // With its guards.
         Filler(Vector4(1), layout_.format, level).Fill(Texels(), {0, 0, desc.width + 1, desc.height + 1});
@@ -127,44 +136,44 @@ PixelBuffer Texture::Texels(int level, int layer) const {
             layout_.format};
 }
 
-PixelBuffer Texture::View(const frame::TextureRegion& region, int layer) const {
-    const PixelBuffer whole = Texels(region.level, region.layer + layer);
+PixelBuffer Texture::View(const frame::TextureRegion& region) const {
+    const PixelBuffer whole = Texels(region.level, region.layer);
     return {whole.Row(region.y) + region.x * layout_.texelBytes, region.width, region.height, whole.stride,
             whole.format};
 }
 
-PixelBuffer Texture::BlockView(const frame::TextureRegion& region, int layer) const {
+PixelBuffer Texture::StoredView(const frame::TextureRegion& region) const {
+    if (blockOffsets_.empty()) return View(region);
     const int width = desc_.WidthAt(region.level), height = desc_.HeightAt(region.level);
-    const std::size_t offset = blockOffsets_[region.level] +
-                               ByteSize(desc_.format, width, height) * (region.layer + layer) +
+    const std::size_t offset = blockOffsets_[region.level] + ByteSize(desc_.format, width, height) * region.layer +
                                ByteSize(desc_.format, width, region.y) + ByteSize(desc_.format, region.x, 1);
-    return {blocks_.start + offset, (region.width + 3) / 4, (region.height + 3) / 4,
+    return {&blocks_.Bytes()[offset], (region.width + 3) / 4, (region.height + 3) / 4,
             std::ptrdiff_t(ByteSize(desc_.format, width, 1)), desc_.format};
 }
 
-void Texture::Upload(const frame::TextureRegion& region, std::span<const std::byte> bytes) {
-    const std::byte* from = bytes.data();
-    for (int layer = 0; layer < region.layers; ++layer) {
-        const PixelBuffer to = blocks_.start ? BlockView(region, layer) : View(region, layer);
-        CopyRows(from, std::ptrdiff_t(RowBytes(to)), to.pixels, to.stride, to);
-        if (blocks_.start) spans_.decompress(desc_.format, from, View(region, layer));
-        from += RowBytes(to) * to.height;
-    }
+void Texture::Upload(const frame::TextureRegion& region, std::span<const std::byte> bytes, WorkerPool* workers) {
+    ForEachBand(region, desc_.format, workers, [&](const frame::TextureRegion& band, std::size_t offset) {
+        const PixelBuffer to = StoredView(band);
+        CopyRows(&bytes[offset], std::ptrdiff_t(RowBytes(to)), to.pixels, to.stride, to);
+        if (!blockOffsets_.empty()) spans_.decompress(desc_.format, &bytes[offset], View(band));
+    });
     Changed(region);
 }
 
-void Texture::Read(const frame::TextureRegion& region, std::span<std::byte> bytes) const {
-    std::byte* to = bytes.data();
-    for (int layer = 0; layer < region.layers; ++layer) {
-        const PixelBuffer from = blocks_.start ? BlockView(region, layer) : View(region, layer);
-        CopyRows(from.pixels, from.stride, to, std::ptrdiff_t(RowBytes(from)), from);
-        to += RowBytes(from) * from.height;
-    }
+void Texture::Read(const frame::TextureRegion& region, std::span<std::byte> bytes, WorkerPool* workers) const {
+    ForEachBand(region, desc_.format, workers, [&](const frame::TextureRegion& band, std::size_t offset) {
+        const PixelBuffer from = StoredView(band);
+        CopyRows(from.pixels, from.stride, &bytes[offset], std::ptrdiff_t(RowBytes(from)), from);
+    });
 }
 
-void Texture::Copy(const Texture& source, const frame::TextureRegion& from, const frame::TextureRegion& to) {
-    const PixelBuffer read = source.View(from, 0), written = View(to, 0);
-    CopyRows(read.pixels, read.stride, written.pixels, written.stride, written);
+void Texture::Copy(const Texture& source, const frame::TextureRegion& from, const frame::TextureRegion& to,
+                   WorkerPool* workers) {
+    const PixelBuffer read = source.View(from);
+    ForEachBand(to, desc_.format, workers, [&](const frame::TextureRegion& band, std::size_t /*offset*/) {
+        const PixelBuffer written = View(band);
+        CopyRows(read.Row(band.y - to.y), read.stride, written.pixels, written.stride, written);
+    });
     Changed(to);
 }
 

@@ -3,13 +3,12 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
-#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "frame/resources.hpp"
+#include "renderers/software/pages.hpp"
 #include "renderers/software/pixels/texel_layout.hpp"
 #include "renderers/software/worker_pool.hpp"
 #include "simd/level.hpp"
@@ -37,31 +36,23 @@ public:
     /// Call after writing through one of the views.
     void Touch();
 
-    void Upload(const frame::TextureRegion& region, std::span<const std::byte> bytes);
-    void Read(const frame::TextureRegion& region, std::span<std::byte> bytes) const;
-    void Copy(const Texture& source, const frame::TextureRegion& from, const frame::TextureRegion& to);
+    // These share large regions among `workers`, if there are any.
+
+    void Upload(const frame::TextureRegion& region, std::span<const std::byte> bytes, WorkerPool* workers = nullptr);
+    void Read(const frame::TextureRegion& region, std::span<std::byte> bytes, WorkerPool* workers = nullptr) const;
+    void Copy(const Texture& source, const frame::TextureRegion& from, const frame::TextureRegion& to,
+              WorkerPool* workers = nullptr);
+
     void GenerateMips(WorkerPool& workers);
     /// Makes the caller's memory level 0, with whatever it holds. It has no margin, so it is drawn to and read, not
     /// sampled.
     void Adopt(const PixelBuffer& memory);
 
 private:
-    struct Free {
-        void operator()(void* block) const { std::free(block); }
-    };
-    /// Zeros that take up no memory until they are touched.
-    struct Pages {
-        std::unique_ptr<void, Free> block;
-        std::byte* start = nullptr;
-
-        Pages() = default;
-        explicit Pages(std::size_t bytes);
-    };
-
-    /// The part of one layer that `region` covers.
-    PixelBuffer View(const frame::TextureRegion& region, int layer) const;
-    /// The same, of a compressed texture, with a block for each pixel.
-    PixelBuffer BlockView(const frame::TextureRegion& region, int layer) const;
+    /// What `region`, which has one layer, covers.
+    PixelBuffer View(const frame::TextureRegion& region) const;
+    /// The same as it is uploaded and read: of a compressed texture, with a block for each pixel.
+    PixelBuffer StoredView(const frame::TextureRegion& region) const;
     void Changed(const frame::TextureRegion& region);
     void RepeatEdges(int level, int layer);
     void JoinFaces(int level);
