@@ -1,4 +1,3 @@
 if(TARGET tessera_sdl_headers)
-  add_executable(directdraw_bench blits.cpp)
-  target_link_libraries(directdraw_bench PRIVATE Tessera::DirectDraw tessera_sdl_headers ${SDL3_LIBRARY})
+  tessera_benchmark(directdraw_bench SOURCES blits.cpp LINK Tessera::DirectDraw tessera_sdl_headers ${SDL3_LIBRARY})
 endif()

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <cstdio>
 #include <random>
+
+#include "row.hpp"
 
 namespace {
 
@@ -109,9 +110,9 @@ bool Compare(IDirectDraw* draw, const Workload& work, int fromBits, int toBits) 
             theirTime = std::min(theirTime, Time(work, theirs));
         }
     }
-    std::printf("%-14s %2d to %2d bits %9.3f %9.3f %6.2f\n", work.name, fromBits, toBits, ourTime, theirTime,
-                theirTime / ourTime);
-    return theirTime / ourTime >= kLeastRatio;
+    const std::string depths = fromBits == toBits ? "" : " to " + std::to_string(toBits);
+    return bench::PrintRow(std::string(work.name) + ", " + std::to_string(fromBits) + depths + " bits", ourTime,
+                           theirTime, kLeastRatio);
 }
 
 }  // namespace
@@ -120,7 +121,6 @@ int main() {
     IDirectDraw* draw = nullptr;
     if (FAILED(DirectDrawCreate(nullptr, &draw, nullptr))) return EXIT_FAILURE;
     draw->SetCooperativeLevel(nullptr, DDSCL_NORMAL);
-    std::printf("%-28s %9s %9s %6s\n", "microseconds a blit", "Tessera", "SDL", "ratio");
     bool fastEnough = true;
     for (const Workload& work : kWorkloads)
         for (const int bits : {8, 16, 32}) fastEnough &= Compare(draw, work, bits, bits);

@@ -1,5 +1,3 @@
 if(TARGET tessera_sdl_headers)
-  add_executable(presenting presenting.cpp)
-  target_link_libraries(presenting PRIVATE tessera_internals tessera_sdl_headers)
-  tessera_use_precompiled(presenting tessera_hot_headers)
+  tessera_benchmark(presenting SOURCES presenting.cpp LINK tessera_internals tessera_sdl_headers)
 endif()

@@ -1,30 +1,21 @@
-// Times start-up, and the software renderer's way to a 1920x1080 window against SDL's blitters. No window system takes
-// part in the second: both write to memory.
+// Times the software renderer's way to a 1920x1080 window: into memory beside SDL's blitters and, if there is a
+// display, into a real window beside llvmpipe.
 #include <fmt/format.h>
 
-#include <chrono>
 #include <random>
 
 #include "platform/null_window.hpp"
 #include "platform/pixel_presenter.hpp"
 #include "platform/sdl.hpp"
+#include "row.hpp"
 #include "tessera/tessera.hpp"
 
 namespace tessera {
 namespace {
 
-constexpr Size kScreen{1920, 1080};
+using bench::LeastMilliseconds;
 
-template <class Work>
-double LeastMilliseconds(int runs, Work work) {
-    std::chrono::duration<double, std::milli> least = std::chrono::hours(1);
-    for (int run = 0; run < runs; ++run) {
-        const auto begin = std::chrono::steady_clock::now();
-        work();
-        least = std::min<decltype(least)>(least, std::chrono::steady_clock::now() - begin);
-    }
-    return least.count();
-}
+constexpr Size kScreen{1920, 1080};
 
 struct Surface {
     Surface(Size size, SurfaceFormat format) : memory(std::size_t(size.width) * size.height) {
@@ -68,26 +59,39 @@ void Compare(const char* name, Size size, bool smooth, bool changes) {
         platform::CheckSdl(TESSERA_SDL(BlitSurfaceScaled)(next().sdl, nullptr, window.surface.sdl, nullptr, filter),
                            "the blit");
     });
-    fmt::print("{:<28} {:6.2f} ms, SDL {:6.2f} ms: {:.1f}x\n", name, ours, theirs, theirs / ours);
+    bench::PrintRow(fmt::format("{}, beside SDL", name), ours, theirs, 1);
+}
+
+void CompareInWindow(Size size) {
+    const auto time = [&](const char* renderer) {
+        GraphicsDevice device({.width = size.width,
+                               .height = size.height,
+                               .renderers = {renderer},
+                               .window = WindowOptions{},
+                               .swapInterval = 0});
+        std::uint8_t shade = 0;
+        return LeastMilliseconds(20, [&] {
+            device.Clear(Color{++shade, 0, 0});
+            device.Present();
+        });
+    };
+    bench::PrintRow(fmt::format("a {}x{} window, beside llvmpipe", size.width, size.height), time("software"),
+                    time("opengl"), 1);
 }
 
 }  // namespace
 }  // namespace tessera
 
-int main() {
+int main() try {
     using namespace tessera;
     Compare("1920x1080, all new", kScreen, false, true);
     Compare("1920x1080, unchanged", kScreen, false, false);
     Compare("640x360 sharp, all new", {640, 360}, false, true);
     Compare("1280x720 smooth, all new", {1280, 720}, true, true);
-
-    fmt::print("off screen, start and stop   {:6.3f} ms\n", LeastMilliseconds(50, [] { const GraphicsDevice device; }));
     if (Adapter::Default().id == 0) return 0;
-    const auto firstFrame = [] {
-        GraphicsDevice device({.window = WindowOptions{}});
-        device.Clear(Color::CornflowerBlue);
-        device.Present();
-    };
-    fmt::print("window, first start and stop {:6.1f} ms\n", LeastMilliseconds(1, firstFrame));
-    fmt::print("window, later ones           {:6.1f} ms\n", LeastMilliseconds(5, firstFrame));
+    CompareInWindow({640, 360});
+    CompareInWindow(kScreen);
+} catch (const std::exception& error) {
+    fmt::print(stderr, "presenting: {}\n", error.what());
+    return 2;
 }

@@ -1,3 +1,1 @@
-add_executable(recording recording.cpp)
-target_link_libraries(recording PRIVATE tessera tessera_common)
-tessera_use_precompiled(recording tessera_hot_headers)
+tessera_benchmark(recording SOURCES recording.cpp LINK tessera)

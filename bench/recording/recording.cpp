@@ -1,30 +1,24 @@
-// Times the calls that record a frame, without the drawing, and prints a Markdown table.
+// Times the calls that record a frame, without the drawing, beside the limits that are set for them.
 //
 // usage: recording [RENDERER]   (default software, which reads each frame on other cores in between)
 #include <fmt/format.h>
 
-#include <chrono>
 #include <limits>
 #include <tessera/tessera.hpp>
+
+#include "row.hpp"
 
 namespace {
 
 using namespace tessera;
-using Nanoseconds = std::chrono::duration<double, std::nano>;
 
 constexpr int kFrames = 12, kDraws = 5000, kSprites = 60000, kResources = 256;
-
-template <class Action>
-double Time(Action action) {
-    const auto start = std::chrono::steady_clock::now();
-    action();
-    return Nanoseconds(std::chrono::steady_clock::now() - start).count();
-}
+constexpr double kSpriteLimitNs = 15, kDrawLimitNs = 150;
 
 class Bench {
 public:
     explicit Bench(const std::string& renderer)
-        : options_{.width = 256, .height = 256, .renderers = {renderer}}, device_(options_), batch_(device_) {
+        : device_({.width = 256, .height = 256, .renderers = {renderer}}), batch_(device_) {
         for (int index = 0; index < kResources; ++index) {
             textures_.emplace_back(device_, TextureOptions{2, 2});
             meshes_.emplace_back(device_, triangle_);
@@ -35,7 +29,6 @@ public:
     }
 
     void Run() {
-        fmt::print("| {:48} | {:>8} |\n|---|--:|\n", "Call", "ns");
         Meshes("Apply and draw", [](int) {});
         Meshes("the same, with another buffer and texture", [&](int index) {
             device_.SetVertexBuffer(meshes_[index % kResources]);
@@ -47,32 +40,26 @@ public:
                [&](int) { meshes_[0].SetData(triangle_, 0, SetDataOptions::Discard); });
         Sprites("a sprite", kSprites, 1, SpriteSortMode::Deferred);
         Sprites("a sprite, each with another texture", kSprites, kResources, SpriteSortMode::Deferred);
-        Sprites("a sprite in Immediate mode", kDraws, 1, SpriteSortMode::Immediate);
-        Row("a new 1920 x 1080 device, and its end", 1, [&] {
-            DeviceOptions options = options_;
-            options.width = 1920;
-            options.height = 1080;
-            const GraphicsDevice device(options);
-        });
+        Sprites("a sprite in Immediate mode, which is a draw", kDraws, 1, SpriteSortMode::Immediate);
     }
 
 private:
     /// Noise only slows, so the best frame counts.
     template <class Record>
-    void Row(std::string_view name, int calls, Record record) {
+    void Row(const std::string& name, int calls, double limit, Record record) {
         double best = std::numeric_limits<double>::infinity();
         for (int frame = 0; frame < kFrames; ++frame) {
             device_.Clear(Color::Black);
-            best = std::min(best, Time(record));
+            best = std::min(best, bench::Milliseconds(record));
             device_.Finish();
         }
-        fmt::print("| {:48} | {:8.1f} |\n", name, best / calls);
+        bench::PrintRow(name, 1e6 * best / calls, limit, 1);
     }
 
     template <class Change>
-    void Meshes(std::string_view name, Change change) {
+    void Meshes(const std::string& name, Change change) {
         device_.SetVertexBuffer(meshes_[0]);
-        Row(name, kDraws, [&] {
+        Row(name, kDraws, kDrawLimitNs, [&] {
             for (int index = 0; index < kDraws; ++index) {
                 change(index);
                 effect_.world[3].x = float(index) / kDraws;
@@ -82,8 +69,8 @@ private:
         });
     }
 
-    void Sprites(std::string_view name, int count, int textures, SpriteSortMode sort) {
-        Row(name, count, [&] {
+    void Sprites(const std::string& name, int count, int textures, SpriteSortMode sort) {
+        Row(name, count, sort == SpriteSortMode::Immediate ? kDrawLimitNs : kSpriteLimitNs, [&] {
             batch_.Begin({sort});
             for (int index = 0; index < count; ++index)
                 batch_.Draw(textures_[index & (textures - 1)], Vector2(index & 255, index >> 8), Color::White);
@@ -91,7 +78,6 @@ private:
         });
     }
 
-    DeviceOptions options_;
     GraphicsDevice device_;
     SpriteBatch batch_;
     BasicEffect effect_{device_};

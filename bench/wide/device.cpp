@@ -136,7 +136,16 @@ DrawFrame SplitScreen(GraphicsDevice& device) {
         };
 }
 
+DrawFrame ReadBack(GraphicsDevice& device) {
+    return [&device](int frame) {
+        device.Clear(Color{std::uint8_t(frame), 0, 0});
+        if (device.ReadBackBuffer().At(0, 0).r != std::uint8_t(frame)) throw Error("the clear was not read back");
+    };
+}
+
 const Registration kDevice{
+    {.name = "device-read-back", .prepare = ReadBack},
+    {.name = "device-read-back-thumbnail", .prepare = ReadBack, .width = 128, .height = 128},
     {"device-target-mips", kFeatureTarget, Through({.width = 1024, .height = 1024, .depth = kDepth, .mipmaps = true})},
     {"device-target-resolve", kFeatureTarget, Through({.width = 1280, .height = 720, .depth = kDepth, .samples = 4})},
     {.name = "device-cube-target", .prepare = CubeTarget, .depth = kDepth},

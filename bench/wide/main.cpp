@@ -1,4 +1,4 @@
-// Times each workload on the software renderer and on llvmpipe, in turn, and prints a Markdown table.
+// Times each workload on the software renderer and on llvmpipe, in turn.
 //
 // usage: wide [--alone] [--png FOLDER] [--threads N] [--ms N] [WORD...]
 //   WORD     runs only the workloads whose names hold it
@@ -13,6 +13,7 @@
 #include <limits>
 #include <vector>
 
+#include "row.hpp"
 #include "wide.hpp"
 
 namespace wide {
@@ -69,10 +70,10 @@ public:
         std::vector<double> times;
         double total = 0;
         while (total < length.count() || times.size() < kFewestFrames) {
-            const auto start = std::chrono::steady_clock::now();
-            draw_(int(times.size()) + 1);
-            device_.Finish();
-            times.push_back(Milliseconds(std::chrono::steady_clock::now() - start).count());
+            times.push_back(bench::Milliseconds([&] {
+                draw_(int(times.size()) + 1);
+                device_.Finish();
+            }));
             total += times.back();
         }
         std::ranges::sort(times);
@@ -113,10 +114,10 @@ bool Measure(const Workload& workload, const Arguments& arguments) {
         fmt::print("| {:26} | {:8.3f} |\n", workload.name, ours.Best());
         return true;
     }
-    const double ratio = peer->Best() / ours.Best(), error = MeanError(ours.Picture(), peer->Picture());
-    fmt::print("| {:26} | {:8.3f} | {:8.3f} | {:6.1f} | {:6} | {:5.2f} |\n", workload.name, ours.Best(), peer->Best(),
-               ratio, workload.target, error);
-    return ratio >= workload.target && error <= kLargestMeanError;
+    const double error = MeanError(ours.Picture(), peer->Picture());
+    const bool alike = error <= kLargestMeanError;
+    const std::string name = alike ? workload.name : fmt::format("{} (wrong picture, by {:.1f})", workload.name, error);
+    return bench::PrintRow(name, ours.Best(), peer->Best(), workload.target) && alike;
 }
 
 }  // namespace
@@ -130,16 +131,13 @@ Registration::Registration(std::initializer_list<Workload> workloads) {
 int main(int argc, char** argv) try {
     setenv("LIBGL_ALWAYS_SOFTWARE", "1", 1);
     const wide::Arguments arguments = wide::Parse({argv + 1, argv + argc});
-    fmt::print("| {:26} | {:>8} | llvmpipe |  ratio | target | error |\n|---|--:|--:|--:|--:|--:|\n", "Workload", "ms");
-    std::vector<std::string> missed;
+    bool onTarget = true;
     for (const wide::Workload& workload : wide::Workloads()) {
         const auto named = [&](const std::string& word) { return workload.name.find(word) != std::string::npos; };
         if (!arguments.words.empty() && std::ranges::none_of(arguments.words, named)) continue;
-        if (!wide::Measure(workload, arguments)) missed.push_back(workload.name);
-        std::fflush(stdout);
+        onTarget &= wide::Measure(workload, arguments);
     }
-    if (!missed.empty()) fmt::print("Short of the target, or drawn differently: {}\n", fmt::join(missed, ", "));
-    return missed.empty() ? 0 : 1;
+    return onTarget ? 0 : 1;
 } catch (const std::exception& error) {
     fmt::print(stderr, "wide: {}\n", error.what());
     return 2;

@@ -25,6 +25,6 @@ add_executable(imgui_tool ${PROJECT_SOURCE_DIR}/examples/imgui/imgui_tool.cpp)
 target_link_libraries(imgui_tool PRIVATE tessera tessera_imgui)
 
 if(TESSERA_BUILD_BENCH)
-  add_executable(wide_imgui ${PROJECT_SOURCE_DIR}/bench/wide/main.cpp ${PROJECT_SOURCE_DIR}/bench/imgui/demo_window.cpp)
-  target_link_libraries(wide_imgui PRIVATE tessera tessera_common tessera_imgui)
+  tessera_benchmark(wide_imgui SOURCES ${PROJECT_SOURCE_DIR}/bench/wide/main.cpp
+                    ${PROJECT_SOURCE_DIR}/bench/imgui/demo_window.cpp LINK tessera tessera_imgui)
 endif()

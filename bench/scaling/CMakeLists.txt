@@ -1,0 +1,1 @@
+tessera_benchmark(scaling SOURCES scaling.cpp LINK tessera)

@@ -1,0 +1,2 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+tessera_benchmark(wide SOURCES ${sources} LINK tessera)

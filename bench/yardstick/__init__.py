@@ -1,0 +1,1 @@
+"""The benchmark that sets the speed targets."""
