@@ -16,6 +16,7 @@
 
 namespace tessera::device {
 
+class SpriteCheckpoint;
 class SpriteTextures;
 struct SpriteSetup;
 
@@ -101,6 +102,7 @@ public:
 
     // ---- Sprites (sprites.cpp)
 
+    friend SpriteCheckpoint;
     void Check(const SpriteSetup& setup) const;
     void Apply(const SpriteSetup& setup);
     /// If `takeable` is set, it is the vector that holds `quads`.

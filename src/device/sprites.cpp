@@ -62,6 +62,36 @@ std::uint32_t SpriteTextures::Add(const GraphicsResource& owner, const Texture2D
     return state.spriteIndex = std::uint32_t(items_.size() - 1);
 }
 
+SpriteCheckpoint::SpriteCheckpoint(const GraphicsResource& owner)
+    : SpriteCheckpoint(Live(owner), Live(owner).core->pipeline) {}
+
+SpriteCheckpoint::SpriteCheckpoint(const Resource& owner, const Pipeline& pipeline)
+    : owner_(owner),
+      state_(pipeline.state_),
+      samplers_(pipeline.samplers_),
+      textures_(pipeline.textures_),
+      program_(pipeline.graphics_),
+      statistics_(pipeline.recorder_.statistics),
+      epoch_(pipeline.recorder_.Epoch()),
+      draws_(pipeline.recorder_.frame.draws.size()) {}
+
+void SpriteCheckpoint::Restore() noexcept {
+    // An effect, or a handler of the device's loss, may have disposed of the device.
+    if (!owner_.core) return;
+    Pipeline& pipeline = owner_.core->pipeline;
+    Recorder& recorder = pipeline.recorder_;
+    pipeline.state_ = state_;
+    pipeline.samplers_ = samplers_;
+    pipeline.textures_.swap(textures_);
+    std::swap(pipeline.graphics_, program_);
+    if (recorder.Epoch() == epoch_) {
+        recorder.frame.draws.resize(draws_);
+        recorder.statistics.draws = statistics_.draws;
+        recorder.statistics.sprites = statistics_.sprites;
+    }
+    recorder.InvalidateBindings();
+}
+
 void Pipeline::Check(const SpriteSetup& setup) const {
     if (setup.blend != state_.blend) rules_.Check(setup.blend);
     if (setup.sampler != samplers_[0]) rules_.Check(setup.sampler);

@@ -1,11 +1,13 @@
 // How SpriteBatch hands its quads to the device. Every call validates, and changes nothing if it throws.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <vector>
 
+#include "device/pipeline.hpp"
 #include "device/resources.hpp"
 #include "frame/frame.hpp"
 
@@ -44,6 +46,26 @@ struct SpriteSetup {
 void ApplySpriteSetup(const GraphicsResource& owner, const SpriteSetup& setup);
 /// Throws what ApplySpriteSetup would, and changes nothing: for Begin in the deferred modes.
 void CheckSpriteSetup(const GraphicsResource& owner, const SpriteSetup& setup);
+
+/// All that a batch and its effect can change on the device, so that a batch that fails half way can be taken back.
+class SpriteCheckpoint {
+public:
+    explicit SpriteCheckpoint(const GraphicsResource& owner);
+    /// Draws that have already been submitted stay.
+    void Restore() noexcept;
+
+private:
+    const Resource& owner_;
+    frame::RenderState state_;
+    std::array<SamplerState, kSamplerSlots> samplers_;
+    std::array<std::shared_ptr<TextureState>, kSamplerSlots> textures_;
+    AppliedProgram program_;
+    DeviceStatistics statistics_;
+    std::uint64_t epoch_;
+    std::size_t draws_;
+
+    SpriteCheckpoint(const Resource& owner, const Pipeline& pipeline);
+};
 
 /// Draws with the device's states and the program last applied, and leaves the last quad's texture in slot 0.
 ///

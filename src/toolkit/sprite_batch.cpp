@@ -1,6 +1,7 @@
 #include "tessera/sprite_batch.hpp"
 
 #include <bit>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -97,11 +98,31 @@ struct SpriteBatch::State {
 
     /// As in XNA, sprites are stretched by any change in the viewport's size since Begin.
     [[gnu::noinline]] void DrawImmediately(const SpriteBatch& batch) {
-        DrawThenForget([&] {
+        // Only an effect changes the device before the draw has been checked.
+        std::optional<device::SpriteCheckpoint> before;
+        try {
+            if (options.effect) before.emplace(batch);
             const Vector2 stretch = SizeOf(batch.GetDevice().GetViewport().Bounds()) / viewportAtBegin;
             DrawPasses(batch,
                        stretch == Vector2{1} ? options.transform : CreateScale({stretch, 1}) * options.transform);
-        });
+        } catch (...) {
+            if (before) before->Restore();
+            Forget();
+            throw;
+        }
+        Forget();
+    }
+
+    void DrawDeferred(const SpriteBatch& batch) {
+        device::SpriteCheckpoint before(batch);
+        try {
+            device::ApplySpriteSetup(batch, SetupOf(options));
+            sorter.Sort(quads, options.sort);
+            DrawPasses(batch, options.transform);
+        } catch (...) {
+            before.Restore();
+            throw;
+        }
     }
 
     void DrawPasses(const SpriteBatch& batch, const Matrix& transform) {
@@ -114,20 +135,14 @@ struct SpriteBatch::State {
         }
     }
 
-    template <class Draw>
-    void DrawThenForget(Draw draw) {
-        struct Forget {
-            State& state;
-            ~Forget() {
-                state.quads.clear();
-                state.textures.Clear();
-                if (!state.begun) state.options.palette.reset();
-            }
-        } const forget{*this};
-        draw();
+    void Forget() {
+        quads.clear();
+        textures.Clear();
     }
 
     bool begun = false;
+    /// An End has thrown, so Begin may give the batch up.
+    bool endFailed = false;
     std::vector<SpriteQuad> quads;
     device::SpriteTextures textures;
     BatchOptions options;
@@ -146,7 +161,8 @@ inline SpriteBatch::State& SpriteBatch::Begun(const char* call) {
 
 void SpriteBatch::Begin(const BatchOptions& options) {
     const device::Core& core = *device::Live(*this).core;
-    if (state_->begun) Fail<InvalidOperationError>("SpriteBatch::Begin was called twice with no End between");
+    if (state_->begun && !state_->endFailed)
+        Fail<InvalidOperationError>("SpriteBatch::Begin was called twice with no End between");
     if (options.sort < SpriteSortMode::Deferred || options.sort > SpriteSortMode::FrontToBack)
         Fail<ArgumentError>("{} is not a SpriteSortMode", int(options.sort));
     if (options.effect) device::Live(*options.effect, core);
@@ -157,7 +173,9 @@ void SpriteBatch::Begin(const BatchOptions& options) {
     } else {
         device::CheckSpriteSetup(*this, SetupOf(options));
     }
+    state_->Forget();
     state_->options = options;
+    state_->endFailed = false;
     state_->begun = true;
 }
 
@@ -232,13 +250,11 @@ void SpriteBatch::DrawString(const SpriteFont& font, std::string_view text, Vect
 
 void SpriteBatch::End() {
     State& state = Begun("End");
-    state.begun = false;
-    state.DrawThenForget([&] {
-        if (state.options.sort == SpriteSortMode::Immediate) return;
-        device::ApplySpriteSetup(*this, SetupOf(state.options));
-        state.sorter.Sort(state.quads, state.options.sort);
-        state.DrawPasses(*this, state.options.transform);
-    });
+    state.endFailed = true;
+    if (state.options.sort != SpriteSortMode::Immediate) state.DrawDeferred(*this);
+    state.begun = state.endFailed = false;
+    state.Forget();
+    state.options.palette.reset();
 }
 
 }  // namespace tessera

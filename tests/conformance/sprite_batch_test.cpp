@@ -197,6 +197,58 @@ CONFORMANCE(SpriteBatch, TheViewportsSizeIsTakenAtBeginInImmediateModeAndOtherwi
     }
 }
 
+CONFORMANCE(SpriteBatch, AnEndThatThrowsHasChangedNothing) {
+    const RenderTarget2D red(device, {1, 1});
+    const Texture2D green = Texel(device, kG);
+    SpriteBatch batch(device);
+    device.SetRenderTarget(red);
+    device.Clear(kR);
+    device.SetBlendState(BlendState::Additive);
+    device.SetSamplerState(0, SamplerState::PointWrap);
+
+    batch.Begin();
+    batch.Draw(green, Vector2{0}, kWhite);
+    batch.Draw(red, Vector2{1, 0}, kWhite);
+    EXPECT_THAT([&] { batch.End(); }, Throws<InvalidOperationError>("render target"));
+    EXPECT_EQ(device.GetBlendState(), BlendState::Additive);
+    EXPECT_EQ(device.GetSamplerState(0), SamplerState::PointWrap);
+
+    device.SetRenderTarget(nullptr);
+    batch.End();
+    const Image picture = device.ReadBackBuffer();
+    EXPECT_EQ(picture.Pixels()[0], kG);
+    EXPECT_EQ(picture.Pixels()[1], kR);
+}
+
+/// Its first pass leaves the stock sprite program in place.
+class FailsOnSecondPass : public Effect {
+public:
+    explicit FailsOnSecondPass(GraphicsDevice& device) : Effect(device) {}
+    int PassCount() const override { return 2; }
+
+private:
+    void OnApply(int pass) override {
+        if (pass == 1) throw ArgumentError("no second pass");
+        GetDevice().SetSamplerState(1, SamplerState::PointClamp);
+    }
+};
+
+CONFORMANCE(SpriteBatch, AnEffectThatThrowsTakesItsEarlierPassesBack) {
+    const Texture2D green = Texel(device, kG);
+    FailsOnSecondPass effect(device);
+    SpriteBatch batch(device);
+    device.Clear(kR);
+    const SamplerState before = device.GetSamplerState(1);
+    batch.Begin({.effect = &effect});
+    batch.Draw(green, Vector2{0}, kWhite);
+    EXPECT_THROW(batch.End(), ArgumentError);
+    batch.Begin({.sort = SpriteSortMode::Immediate, .effect = &effect});
+    EXPECT_THROW(batch.Draw(green, Vector2{0}, kWhite), ArgumentError);
+    batch.End();
+    EXPECT_EQ(device.GetSamplerState(1), before);
+    EXPECT_EQ(device.ReadBackBuffer().Pixels()[0], kR);
+}
+
 CONFORMANCE(SpriteBatch, MisuseIsNamedAndLeavesItUsable) {
     Texture2D doomed = Texel(device, kR);
     const Texture2D green = Texel(device, kG);
