@@ -158,6 +158,7 @@ private:
                 progress_.notify_one();
             }
         }
+        HoldContextIfPossible(false);
     }
 
     bool TakeJobs(std::vector<Job>& batch) {
@@ -169,9 +170,7 @@ private:
     }
 
     void Stop() noexcept {
-        const std::function<void()> release = [&] { inner_->HoldContext(false); };
         if (thread_.joinable()) {
-            Post(&release);
             {
                 const std::lock_guard lock(mutex_);
                 stopping_ = true;
@@ -179,8 +178,12 @@ private:
             }
             thread_.join();
         }
+        HoldContextIfPossible(true);
+    }
+
+    void HoldContextIfPossible(bool hold) noexcept {
         try {
-            inner_->HoldContext(true);
+            inner_->HoldContext(hold);
         } catch (const std::exception&) {
             return;  // The device is lost, and its renderer frees what it can without a context.
         }

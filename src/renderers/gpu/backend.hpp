@@ -4,6 +4,7 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -153,7 +154,7 @@ struct Targets {
 };
 
 struct Traits {
-    /// Of offsets into buffers.
+    /// Of offsets into buffers. They need not be powers of two.
     std::uint32_t uniformAlignment = 256, storageAlignment = 256;
     std::uint32_t maxInstanceFrequency = 1;
     bool baseVertex = true;
@@ -161,6 +162,11 @@ struct Traits {
     bool restartsStrips = false;
     /// The window's first row is its bottom one.
     bool surfaceIsBottomUp = false;
+    /// No call may overlap the start or the end of another device.
+    bool needsDriverLock = false;
+    /// A timestamp is a count of ticks that wraps round.
+    int timestampBits = 64;
+    double nanosecondsPerTick = 1;
 };
 
 enum class QueryKind { Occlusion, Timestamp };
@@ -210,7 +216,7 @@ public:
     /// Starts the open batch's work. If it acquired the surface, that is shown afterwards.
     virtual void SubmitBatch() = 0;
     virtual bool WaitForBatch(int batch, std::chrono::nanoseconds timeout) = 0;
-    /// Of a finished batch: a count of samples, or nanoseconds.
+    /// Of a finished batch: a count of samples, or of ticks.
     virtual std::uint64_t QueryResult(int batch, QueryKind kind, int query) = 0;
     /// Waits until the driver uses nothing, even if the device is lost.
     virtual void Drain() noexcept = 0;
@@ -220,6 +226,7 @@ public:
     virtual Texture* AcquireSurface() = 0;
 };
 
-std::unique_ptr<frame::Renderer> CreateRenderer(std::unique_ptr<Backend> backend);
+/// The back end is made and destroyed under platform::LockDrivers.
+std::unique_ptr<frame::Renderer> CreateRenderer(const std::function<std::unique_ptr<Backend>()>& createBackend);
 
 }  // namespace tessera::gpu

@@ -1,8 +1,12 @@
 #include "renderers/gpu/context_claim.hpp"
 
+#include <exception>
 #include <map>
 #include <mutex>
 #include <thread>
+#include <utility>
+
+#include "platform/driver_lock.hpp"
 
 namespace tessera::gpu {
 namespace {
@@ -18,6 +22,25 @@ Holders& AllHolders() {
     return *holders;
 }
 
+ContextClaim* HolderOfThisThread() {
+    const std::scoped_lock lock(AllHolders().mutex);
+    const auto holder = AllHolders().byThread.find(std::this_thread::get_id());
+    return holder == AllHolders().byThread.end() ? nullptr : holder->second;
+}
+
+#ifndef _WIN32
+/// EGL would keep the context bound to a thread that is gone, and no other could ever have it.
+struct ReleaseAtThreadExit {
+    ~ReleaseAtThreadExit() {
+        try {
+            const auto lock = platform::LockDrivers();
+            if (ContextClaim* holder = HolderOfThisThread()) holder->Hold(false);
+        } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): its next user is told that it is taken
+        }
+    }
+};
+#endif
+
 }  // namespace
 
 ContextClaim::ContextClaim(std::function<void()> unbind) : unbind_(std::move(unbind)) { Hold(true); }
@@ -28,15 +51,16 @@ ContextClaim::~ContextClaim() {
 }
 
 void ContextClaim::Hold(bool hold) {
+    if (hold == (HolderOfThisThread() == this)) return;
+#ifndef _WIN32
+    static thread_local const ReleaseAtThreadExit release;
+#endif
+    // Keeps the last holder from being destroyed on another thread meanwhile.
+    const auto drivers = platform::LockDrivers();
+    if (ContextClaim* last = HolderOfThisThread()) last->unbind_();
     const std::scoped_lock lock(AllHolders().mutex);
-    auto& holders = AllHolders().byThread;
-    const auto holder = holders.find(std::this_thread::get_id());
-    if (hold == (holder != holders.end() && holder->second == this)) return;
-    if (holder != holders.end()) {
-        holder->second->unbind_();
-        holders.erase(holder);
-    }
-    if (hold) holders.emplace(std::this_thread::get_id(), this);
+    if (hold) AllHolders().byThread[std::this_thread::get_id()] = this;
+    else AllHolders().byThread.erase(std::this_thread::get_id());
 }
 
 }  // namespace tessera::gpu

@@ -1,21 +1,35 @@
 #include "renderers/gpu/objects.hpp"
 
+#include <algorithm>
+#include <iterator>
+
 #include "frame/sprite_lowering.hpp"
 
 namespace tessera::gpu {
 
-std::unique_ptr<Texture> Objects::MakeTexture(const frame::TextureDesc& desc) {
-    auto texture = backend_.CreateTexture(desc);
-    if (texture->cleared) return texture;
-    const std::vector<std::byte> zeros(ByteSize(desc.format, desc.width, desc.height));
-    for (int level = 0; level < desc.levels; ++level) {
-        const int width = desc.WidthAt(level), height = desc.HeightAt(level);
-        for (int layer = 0; layer < desc.LayersAt(level); ++layer) {
-            backend_.Upload(*texture, {.level = level, .layer = layer, .width = width, .height = height},
-                            std::span(zeros).first(ByteSize(desc.format, width, height)), transients_);
-        }
+template <class T, class Fill>
+std::unique_ptr<T> Objects::Filled(std::unique_ptr<T> object, Fill fill) {
+    try {
+        fill(*object);
+    } catch (...) {
+        abandoned_.push_back(std::move(object));
+        throw;
     }
-    return texture;
+    return object;
+}
+
+std::unique_ptr<Texture> Objects::MakeTexture(const frame::TextureDesc& desc) {
+    return Filled(backend_.CreateTexture(desc), [&](Texture& texture) {
+        if (texture.cleared) return;
+        const std::vector<std::byte> zeros(ByteSize(desc.format, desc.width, desc.height));
+        for (int level = 0; level < desc.levels; ++level) {
+            const int width = desc.WidthAt(level), height = desc.HeightAt(level);
+            for (int layer = 0; layer < desc.LayersAt(level); ++layer) {
+                backend_.Upload(texture, {.level = level, .layer = layer, .width = width, .height = height},
+                                std::span(zeros).first(ByteSize(desc.format, width, height)), transients_);
+            }
+        }
+    });
 }
 
 void Objects::Create(frame::BufferId id, const frame::BufferDesc& desc) {
@@ -41,9 +55,13 @@ Sampler& Objects::SamplerFor(const SamplerDesc& desc) {
     return *found->second;
 }
 
-void Objects::DiscardSurplusSamplers(Garbage& garbage) {
+void Objects::DiscardSurplus(Garbage& garbage) {
+    std::ranges::move(abandoned_, std::back_inserter(garbage));
+    abandoned_.clear();
+    // Drivers allow only a few thousand samplers, and an animated mip bias makes a new one each frame.
     constexpr std::size_t kMaxSamplers = 512;
     if (samplers_.size() <= kMaxSamplers) return;
+    garbage.reserve(garbage.size() + samplers_.size());
     for (auto& [desc, sampler] : samplers_) garbage.push_back(std::move(sampler));
     samplers_.clear();
 }
@@ -59,11 +77,12 @@ TextureUse Objects::Unbound(shader::SamplerShape shape) {
         frame::TextureDesc desc;
         if (shape == Cube) desc = {.shape = frame::TextureShape::Cube, .layers = 6};
         if (shape == Volume) desc = {.shape = frame::TextureShape::Volume};
-        texture = MakeTexture(desc);
-        for (int layer = 0; layer < desc.layers; ++layer) {
-            backend_.Upload(*texture, {.layer = layer, .width = 1, .height = 1},
-                            std::as_bytes(std::span(&Color::Black, 1)), transients_);
-        }
+        texture = Filled(MakeTexture(desc), [&](Texture& made) {
+            for (int layer = 0; layer < desc.layers; ++layer) {
+                backend_.Upload(made, {.layer = layer, .width = 1, .height = 1},
+                                std::as_bytes(std::span(&Color::Black, 1)), transients_);
+            }
+        });
     }
     return {texture.get(), &SamplerFor({sampler})};
 }
@@ -75,8 +94,8 @@ Slice Objects::SpriteIndices() {
             for (const std::uint16_t corner : frame::kSpriteIndices)
                 indices.push_back(std::uint16_t(4 * quad + corner));
         const auto bytes = std::as_bytes(std::span(indices));
-        spriteIndices_ = backend_.CreateBuffer({frame::BufferKind::Index, std::uint32_t(bytes.size())});
-        backend_.Upload(*spriteIndices_, 0, bytes, transients_);
+        spriteIndices_ = Filled(backend_.CreateBuffer({frame::BufferKind::Index, std::uint32_t(bytes.size())}),
+                                [&](Buffer& buffer) { backend_.Upload(buffer, 0, bytes, transients_); });
     }
     return {spriteIndices_.get(), 0, spriteIndices_->desc.bytes};
 }

@@ -45,8 +45,8 @@ public:
     /// The stock sprite program with no clamp and no palette. Untinted, it ignores the sprites' colours.
     Program& SpriteProgram(bool tinted);
 
-    /// Drivers allow only a few thousand samplers, and an animated mip bias makes a new one each frame.
-    void DiscardSurplusSamplers(Garbage& garbage);
+    /// Objects that could not be filled, and the samplers once there are too many.
+    void DiscardSurplus(Garbage& garbage);
 
 private:
     template <class Id, class T>
@@ -61,6 +61,10 @@ private:
         if (const auto slot = table.Erase(id)) garbage.push_back(std::move(*slot));
     }
 
+    /// If `fill` throws, the object is kept, since the open batch may already name it.
+    template <class T, class Fill>
+    std::unique_ptr<T> Filled(std::unique_ptr<T> object, Fill fill);
+
     Backend& backend_;
     TransientPool& transients_;
     Table<frame::TextureId, Texture> textures_;
@@ -70,6 +74,7 @@ private:
     std::array<std::unique_ptr<Texture>, 4> unbound_;
     std::unique_ptr<Buffer> spriteIndices_;
     std::array<std::unique_ptr<Program>, 2> spritePrograms_;
+    Garbage abandoned_;
 };
 
 }  // namespace tessera::gpu

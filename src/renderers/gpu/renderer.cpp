@@ -4,9 +4,11 @@
 
 #include "base/fail.hpp"
 #include "base/overloaded.hpp"
+#include "platform/driver_lock.hpp"
 #include "renderers/gpu/backend.hpp"
 #include "renderers/gpu/lowering.hpp"
 #include "renderers/gpu/profile.hpp"
+#include "renderers/gpu/timestamp_clock.hpp"
 
 namespace tessera::gpu {
 namespace {
@@ -27,13 +29,16 @@ public:
         CompleteProfile(info_.profile);
         backend_->BeginBatch(open_);
     }
-    ~Renderer() override { backend_->Drain(); }
+    ~Renderer() override {
+        closing_ = platform::LockDrivers();
+        backend_->Drain();
+    }
 
     const frame::RendererInfo& Info() const override { return info_; }
     void HoldContext(bool hold) override { backend_->HoldContext(hold); }
 
     frame::SurfaceDesc ConfigureSurface(const frame::SurfaceDesc& surface) override {
-        Enter();
+        const auto lock = Enter();
         return backend_->ConfigureSurface(surface);
     }
 
@@ -52,8 +57,8 @@ public:
     }
 
     void Submit(const Frame& frame) override {
-        Enter();
-        objects_.DiscardSurplusSamplers(batches_[open_].garbage);
+        const auto lock = Enter();
+        objects_.DiscardSurplus(batches_[open_].garbage);
         for (const frame::Command& command : frame.commands)
             std::visit([&](const auto& specific) { Run(frame, specific); }, command);
         lastSerial_ = frame.serial;
@@ -61,7 +66,7 @@ public:
     }
 
     bool Wait(std::uint64_t serial, std::chrono::nanoseconds timeout) override {
-        Enter();
+        const auto lock = Enter();
         for (int age = 1; age < kBatchCount; ++age) {
             const int newest = (open_ + kBatchCount - age) % kBatchCount;
             if (batches_[newest].running && batches_[newest].serial <= serial) return RetireUpTo(newest, timeout);
@@ -70,7 +75,7 @@ public:
     }
 
     void Present(const frame::Presentation& presentation) override {
-        Enter();
+        const auto lock = Enter();
         Texture* surface = backend_->AcquireSurface();
         if (!surface) return;
         Texture& source = objects_[presentation.source];
@@ -80,7 +85,7 @@ public:
                                .yAxis = {0, to.height},
                                .sourceTo = {source.desc.width, source.desc.height},
                                .color = Color::White};
-        if (backend_->GetTraits().surfaceIsBottomUp) {
+        if (traits_.surfaceIsBottomUp) {
             quad.origin.y = float(surface->desc.height) - quad.origin.y;
             quad.yAxis.y = -quad.yAxis.y;
         }
@@ -96,12 +101,12 @@ public:
     }
 
     void ReadTexture(const frame::TextureRegion& region, std::span<std::byte> bytes) override {
-        Enter();
+        const auto lock = Enter();
         backend_->Read(objects_[region.texture], region, bytes);
     }
 
     void ReadBuffer(frame::BufferId id, std::uint32_t offset, std::span<std::byte> bytes) override {
-        Enter();
+        const auto lock = Enter();
         Buffer& buffer = objects_[id];
         if (buffer.shadow) std::ranges::copy(buffer.shadow->Read({offset, std::uint32_t(bytes.size())}), bytes.begin());
         else if (!bytes.empty()) backend_->Read(buffer, offset, bytes);
@@ -133,11 +138,14 @@ private:
     };
 
     /// Another device may have used this thread since the last call.
-    void Enter() { backend_->HoldContext(true); }
+    [[nodiscard]] platform::DriverLock Enter() {
+        backend_->HoldContext(true);
+        return traits_.needsDriverLock ? platform::LockDrivers() : platform::DriverLock();
+    }
 
     template <class Id, class Desc>
     void Create(Id id, const Desc& desc) {
-        Enter();
+        const auto lock = Enter();
         objects_.Create(id, desc);
     }
 
@@ -169,8 +177,12 @@ private:
     void Retire(int index) {
         Batch& batch = batches_[index];
         const auto collect = [&](QueryKind kind, std::vector<frame::QueryId>& ids) {
-            for (std::size_t i = 0; i < ids.size(); ++i)
-                if (Query* query = queries_.Find(ids[i])) query->value += backend_->QueryResult(index, kind, int(i));
+            for (std::size_t i = 0; i < ids.size(); ++i) {
+                Query* query = queries_.Find(ids[i]);
+                if (!query) continue;
+                const std::uint64_t result = backend_->QueryResult(index, kind, int(i));
+                query->value += kind == QueryKind::Timestamp ? clock_.Advance(result) : result;
+            }
             ids.clear();
         };
         collect(QueryKind::Occlusion, batch.occlusion);
@@ -270,7 +282,10 @@ private:
         return behind == 0 ? nominal : std::ldexp(nominal, kBehindIfExact - behind);
     }
 
+    platform::DriverLock closing_;
     std::unique_ptr<Backend> backend_;
+    Traits traits_ = backend_->GetTraits();
+    TimestampClock clock_{traits_.timestampBits, traits_.nanosecondsPerTick};
     frame::RendererInfo info_;
     TransientPool transients_{*backend_};
     Objects objects_{*backend_, transients_};
@@ -285,8 +300,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<frame::Renderer> CreateRenderer(std::unique_ptr<Backend> backend) {
-    return std::make_unique<Renderer>(std::move(backend));
+std::unique_ptr<frame::Renderer> CreateRenderer(const std::function<std::unique_ptr<Backend>()>& createBackend) {
+    const auto lock = platform::LockDrivers();
+    return std::make_unique<Renderer>(createBackend());
 }
 
 }  // namespace tessera::gpu

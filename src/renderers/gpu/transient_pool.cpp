@@ -13,7 +13,7 @@ constexpr std::size_t kMaxBlockBytes = std::size_t{1} << 31;
 /// Idle blocks beyond this are given back, so that loading a level does not set the memory use for good.
 constexpr std::size_t kMaxFreeBytes = 64 << 20;
 
-std::size_t RoundUp(std::size_t value, std::size_t step) { return (value + step - 1) & ~(step - 1); }
+std::size_t RoundUp(std::size_t value, std::size_t step) { return (value + step - 1) / step * step; }
 
 }  // namespace
 

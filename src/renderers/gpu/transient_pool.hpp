@@ -14,7 +14,7 @@ class TransientPool {
 public:
     explicit TransientPool(Backend& backend) : backend_(backend) {}
 
-    /// For the open batch. The memory may be uncached, so it should only be written. `alignment` is a power of two.
+    /// For the open batch. The memory may be uncached, so it should only be written.
     Slice Allocate(std::size_t bytes, std::uint32_t alignment);
     Slice Copy(std::span<const std::byte> bytes, std::uint32_t alignment);
     static std::byte* MemoryOf(const Slice& slice) { return slice.buffer->memory + slice.offset; }

@@ -24,7 +24,8 @@ public:
                    .maxInstanceFrequency = ~0U,
                    .baseVertex = gl_.DrawElementsInstancedBaseVertex != nullptr,
                    .restartsStrips = es,
-                   .surfaceIsBottomUp = true};
+                   .surfaceIsBottomUp = true,
+                   .timestampBits = TimestampBits()};
         gl_.Check();
     }
 
@@ -230,12 +231,19 @@ private:
         Fail<Error>("the OpenGL driver cannot map {} bytes of a buffer", bytes);
     }
 
+    /// A driver may have the functions, and a counter of no bits.
+    int TimestampBits() const {
+        GLint bits = 0;
+        if (gl_.QueryCounter) gl_.GetQueryiv(GL_TIMESTAMP, GL_QUERY_COUNTER_BITS, &bits);
+        return bits;
+    }
+
     void DescribeFeatures(CapabilityProfile& profile) const {
         using enum Feature;
         profile.Set(WireFrameRasterization, gl_.PolygonMode != nullptr);
         profile.Set(IndependentWriteMasks, gl_.ColorMaski != nullptr);
         profile.Set(SampleMask, gl_.SampleMaski != nullptr);
-        profile.Set(GpuTimers, gl_.QueryCounter != nullptr);
+        profile.Set(GpuTimers, traits_.timestampBits != 0);
         profile.Set(BorderAddressing, textures_.HasBorders());
         for (const Feature feature : {ExactOcclusionCounts, AliasedRasterization, MipBias})
             profile.Set(feature, !gl_.es, gl_.es ? "it is only in desktop OpenGL" : "");
@@ -274,6 +282,8 @@ private:
         profile.Set(MaxBufferBytes, INT32_MAX);
         if (!gl_.DispatchCompute) return;
 
+        // A shader would see only the start of a larger one.
+        set(MaxBufferBytes, {GL_MAX_SHADER_STORAGE_BLOCK_SIZE});
         set(MaxComputeWorkGroupInvocations, {GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS});
         set(MaxComputeSharedBytes, {GL_MAX_COMPUTE_SHARED_MEMORY_SIZE});
         for (int axis = 0; axis < 3; ++axis) {
@@ -305,11 +315,11 @@ private:
 namespace tessera {
 
 std::unique_ptr<frame::Renderer> CreateOpenGlRenderer(const frame::RendererOptions& options) {
-    return gpu::CreateRenderer(std::make_unique<opengl::Backend>(options, false));
+    return gpu::CreateRenderer([&] { return std::make_unique<opengl::Backend>(options, false); });
 }
 
 std::unique_ptr<frame::Renderer> CreateOpenGlEsRenderer(const frame::RendererOptions& options) {
-    return gpu::CreateRenderer(std::make_unique<opengl::Backend>(options, true));
+    return gpu::CreateRenderer([&] { return std::make_unique<opengl::Backend>(options, true); });
 }
 
 }  // namespace tessera

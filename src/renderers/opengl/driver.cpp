@@ -58,6 +58,8 @@ Driver::Driver(const frame::RendererOptions& options, bool wantEs)
         robust = Integer(GL_CONTEXT_ROBUST_ACCESS) != 0;
     LoadOptionalFunctions();
     if (!TexStorage2D) Fail<StartupError>("the OpenGL driver lacks GL_ARB_texture_storage");
+    // What the window system left would be blamed on the first format that is tried.
+    TakeError();
 }
 
 void Driver::LoadOptionalFunctions() {
@@ -80,6 +82,7 @@ void Driver::LoadOptionalFunctions() {
     Load(SampleMaski, "glSampleMaski", {33, 31});
     const Origin timers{33, kNever, {"GL_EXT_disjoint_timer_query"}};
     Load(QueryCounter, "glQueryCounter", timers);
+    Load(GetQueryiv, "glGetQueryiv", timers);
     Load(GetQueryObjectui64v, "glGetQueryObjectui64v", timers);
 
     // What a compute shader writes, nothing can check before it is used as an index or a count.
@@ -131,8 +134,20 @@ void Driver::WatchDebugOutput() {
     Enable(GL_DEBUG_OUTPUT_SYNCHRONOUS);
 }
 
+GLenum Driver::TakeError() const {
+    // A broken context may never run out of errors.
+    constexpr int kMostFlags = 16;
+    GLenum gravest = GL_NO_ERROR;
+    for (int flag = 0; flag < kMostFlags && gravest != GL_CONTEXT_LOST; ++flag) {
+        const GLenum error = GetError();
+        if (error == GL_NO_ERROR) break;
+        if (gravest == GL_NO_ERROR || error == GL_OUT_OF_MEMORY || error == GL_CONTEXT_LOST) gravest = error;
+    }
+    return gravest;
+}
+
 void Driver::Check() {
-    const GLenum error = GetError();
+    const GLenum error = TakeError();
     if (error == GL_CONTEXT_LOST || (GetGraphicsResetStatus && GetGraphicsResetStatus() != GL_NO_ERROR))
         Fail<DeviceLostError>("the OpenGL context was lost");
     log.ThrowIfAny();

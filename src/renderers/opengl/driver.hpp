@@ -37,7 +37,7 @@ namespace tessera::opengl {
     X(ReadPixels) X(RenderbufferStorageMultisample) X(SamplerParameterf) X(SamplerParameterfv) X(SamplerParameteri) \
     X(Scissor) X(ShaderSource) X(StencilFuncSeparate) X(StencilMask) X(StencilOpSeparate) X(TexParameteri) \
     X(TexSubImage2D) X(TexSubImage3D) X(Uniform1i) X(Uniform2f) X(UniformBlockBinding) X(UnmapBuffer) X(UseProgram) \
-    X(Uniform4fv) X(VertexAttribDivisor) X(VertexAttribPointer) X(Viewport)
+    X(ReadBuffer) X(Uniform4fv) X(VertexAttribDivisor) X(VertexAttribPointer) X(Viewport)
 // clang-format on
 
 /// Where an ability comes from: the first versions that have it, as 10 * major + minor, or any of the extensions.
@@ -60,6 +60,8 @@ public:
 
     /// From now on, debug output is an error.
     void WatchDebugOutput();
+    /// Clears every error flag, of which a driver may have several, and returns the gravest.
+    GLenum TakeError() const;
     /// Throws what has gone wrong since the last call.
     void Check();
 
@@ -92,6 +94,7 @@ public:
     TESSERA_GL_MEMBER(GetCompressedTexImage)
     TESSERA_GL_MEMBER(GetGraphicsResetStatus)
     TESSERA_GL_MEMBER(GetQueryObjectui64v)
+    TESSERA_GL_MEMBER(GetQueryiv)
     TESSERA_GL_MEMBER(GetTexImage)
     TESSERA_GL_MEMBER(PolygonMode)
     TESSERA_GL_MEMBER(ProvokingVertex)

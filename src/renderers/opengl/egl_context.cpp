@@ -3,11 +3,12 @@
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
 
+#include <array>
 #include <map>
-#include <mutex>
 #include <vector>
 
 #include "base/fail.hpp"
+#include "platform/driver_lock.hpp"
 #include "platform/system.hpp"
 #include "renderers/opengl/driver.hpp"
 
@@ -44,33 +45,37 @@ struct Egl {
 #undef TESSERA_EGL
 };
 
-/// EGL has one display for each device in a process, and does not count how often it was initialised.
+/// Terminating a display destroys every context on it, and the program or SDL may ask for the same one. Attributes make
+/// it another display: one that counts its references where there is that, and on Mesa even an empty list.
+EGLDisplay PrivateDisplay(const Egl& egl, EGLenum platform, void* native) {
+    constexpr std::array<EGLAttrib, 3> kCounted{EGL_TRACK_REFERENCES_KHR, EGL_TRUE, EGL_NONE};
+    EGLDisplay counted = egl.GetPlatformDisplay(platform, native, kCounted.data());
+    return counted != EGL_NO_DISPLAY ? counted : egl.GetPlatformDisplay(platform, native, &kCounted.back());
+}
+
+/// Keeps a display initialised for as long as any device uses it.
 class Display {
 public:
     Display(const Egl& egl, EGLDisplay handle) : egl_(egl), handle_(handle) {
-        const std::scoped_lock lock(Users().mutex);
-        if (!egl.Initialize(handle, nullptr, nullptr))
+        const auto lock = platform::LockDrivers();
+        int& users = Users()[handle];
+        if (users == 0 && !egl.Initialize(handle, nullptr, nullptr))
             Fail<StartupError>("EGL cannot start its driver (error {:#x})", egl.GetError());
-        ++Users().counts[handle];
+        ++users;
     }
     Display(const Display&) = delete;
     Display& operator=(const Display&) = delete;
     ~Display() {
-        const std::scoped_lock lock(Users().mutex);
-        if (--Users().counts[handle_] == 0) egl_.Terminate(handle_);
+        const auto lock = platform::LockDrivers();
+        if (--Users()[handle_] == 0) egl_.Terminate(handle_);
     }
 
     operator EGLDisplay() const { return handle_; }
 
 private:
-    struct UserCounts {
-        std::mutex mutex;
-        std::map<EGLDisplay, int> counts;
-    };
-
     /// Never destroyed, since a static device may outlive it.
-    static UserCounts& Users() {
-        static auto* const users = new UserCounts;
+    static std::map<EGLDisplay, int>& Users() {
+        static auto* const users = new std::map<EGLDisplay, int>;
         return *users;
     }
 
@@ -156,7 +161,7 @@ std::unique_ptr<platform::GlContext> CreateOffScreenContext(std::span<const plat
                                                             std::optional<int> deviceIndex) {
     const Egl egl;
     const auto create = [&](EGLenum platform, void* native) {
-        auto context = std::make_unique<EglContext>(egl, egl.GetPlatformDisplay(platform, native, nullptr), versions);
+        auto context = std::make_unique<EglContext>(egl, PrivateDisplay(egl, platform, native), versions);
         context->MakeCurrent(true);
         return context;
     };

@@ -85,7 +85,7 @@ bool CanAttach(const Driver& gl, GLenum internal) {
     gl.BindTexture(GL_TEXTURE_2D, texture);
     gl.TexStorage2D(GL_TEXTURE_2D, 1, internal, kProbeSide, kProbeSide);
     gl.FramebufferTexture2D(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, 0);
-    return gl.GetError() == GL_NO_ERROR && IsComplete(gl);
+    return gl.TakeError() == GL_NO_ERROR && IsComplete(gl);
 }
 
 /// A driver may round a count up, which would be a different answer from the one given.
@@ -97,7 +97,7 @@ int ExactSampleCounts(const Driver& gl, GLenum internal) {
         gl.RenderbufferStorageMultisample(GL_RENDERBUFFER, samples, internal, kProbeSide, kProbeSide);
         GLint given = 0;
         gl.GetRenderbufferParameteriv(GL_RENDERBUFFER, GL_RENDERBUFFER_SAMPLES, &given);
-        if (gl.GetError() == GL_NO_ERROR && given == samples) counts += samples;
+        if (gl.TakeError() == GL_NO_ERROR && given == samples) counts += samples;
     }
     return counts;
 }

@@ -94,6 +94,9 @@ Textures::Textures(const Driver& gl, Framebuffers& framebuffers,
     if (gl.Has(
             {.desktop = 46, .extensions = {"GL_EXT_texture_filter_anisotropic", "GL_ARB_texture_filter_anisotropic"}}))
         maxAnisotropy_ = int(gl.Integer(GL_MAX_TEXTURE_MAX_ANISOTROPY));
+    // Before OpenGL 4.1, a read buffer with nothing attached makes a framebuffer incomplete, even for drawing.
+    gl.BindFramebuffer(GL_READ_FRAMEBUFFER, drawFramebuffer_);
+    gl.ReadBuffer(GL_NONE);
     gl.PixelStorei(GL_PACK_ALIGNMENT, 1);
     gl.PixelStorei(GL_UNPACK_ALIGNMENT, 1);
     if (!gl.es) gl.Enable(GL_TEXTURE_CUBE_MAP_SEAMLESS);

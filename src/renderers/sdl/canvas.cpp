@@ -1,6 +1,5 @@
 #include "renderers/sdl/canvas.hpp"
 
-#include <mutex>
 #include <string>
 
 #include "base/fail.hpp"
@@ -12,9 +11,6 @@ namespace tessera::sdl {
 namespace {
 
 using platform::CheckSdl;
-
-/// SDL's list of windows is not safe for devices on several threads to change at once.
-constinit std::mutex videoMutex;
 
 /// What the program or its user asks SDL for, or else all of SDL's drivers but the software one. That one snaps sprites
 /// to whole pixels and has few blend states, and Tessera's own is exact and faster.
@@ -62,7 +58,6 @@ Canvas::Canvas(const frame::RendererOptions& options)
     if (TESSERA_SDL(GetVersion)() < SDL_VERSIONNUM(3, 4, 0))
         Fail<StartupError>("the sdl renderer needs SDL 3.4 or later");
     if (options.gpuIndex.value_or(0) != 0) Fail<StartupError>("SDL cannot choose a GPU, so the GPU index must be 0");
-    const std::scoped_lock lock(videoMutex);
     try {
         if (options.window) window_ = options.window->SdlWindow();
         else OpenHiddenWindow();
@@ -75,15 +70,19 @@ Canvas::Canvas(const frame::RendererOptions& options)
 }
 
 Canvas::~Canvas() {
-    HoldContext(true);
-    const std::scoped_lock lock(videoMutex);
+    closing_ = platform::LockDrivers();
+    try {
+        HoldContext(true);
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): SDL frees its own memory without the context
+    }
     Close();
 }
 
-void Canvas::HoldContext(bool hold) noexcept {
+void Canvas::HoldContext(bool hold) {
+    const auto lock = platform::LockDrivers();
     claim_.Hold(hold);
-    // SDL binds its context before it draws, but not before it changes target. If this fails, so does the drawing.
-    if (hold && context_) TESSERA_SDL(GL_MakeCurrent)(window_, context_);
+    // SDL binds its context only before some calls, and goes on if it cannot. It then frees a new texture twice.
+    if (hold && context_) CheckSdl(TESSERA_SDL(GL_MakeCurrent)(window_, context_), "binding SDL's OpenGL context");
 }
 
 void Canvas::OpenHiddenWindow() {

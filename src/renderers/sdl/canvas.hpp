@@ -2,11 +2,13 @@
 #pragma once
 
 #include "frame/renderer.hpp"
+#include "platform/driver_lock.hpp"
 #include "platform/sdl_video.hpp"
 #include "renderers/gpu/context_claim.hpp"
 
 namespace tessera::sdl {
 
+/// It is made and used under platform::LockDrivers, since the window's events change an SDL_Renderer too.
 class Canvas {
 public:
     explicit Canvas(const frame::RendererOptions& options);
@@ -15,7 +17,7 @@ public:
     ~Canvas();
 
     operator SDL_Renderer*() const { return renderer_; }
-    void HoldContext(bool hold) noexcept;
+    void HoldContext(bool hold);
     frame::RendererInfo Describe() const;
 
 private:
@@ -23,6 +25,7 @@ private:
     void CreateRenderer();
     void Close() noexcept;
 
+    platform::DriverLock closing_;
     gpu::ContextClaim claim_;
     std::optional<platform::SdlVideo> video_;
     bool ownsWindow_ = false;

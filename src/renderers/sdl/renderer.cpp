@@ -34,7 +34,7 @@ public:
     void HoldContext(bool hold) override { canvas_.HoldContext(hold); }
 
     frame::SurfaceDesc ConfigureSurface(const frame::SurfaceDesc& surface) override {
-        Enter();
+        const auto lock = Enter();
         surface_ = surface;
         const auto setInterval = TESSERA_SDL(SetRenderVSync);
         if (!setInterval(canvas_, surface.swapInterval)) setInterval(canvas_, 1);
@@ -43,7 +43,7 @@ public:
     }
 
     void CreateTexture(frame::TextureId id, const frame::TextureDesc& desc) override {
-        Enter();
+        const auto lock = Enter();
         // SDL can clear, copy to and read back only a target.
         SDL_Texture* texture = TESSERA_SDL(CreateTexture)(canvas_, PixelFormatOf(desc.format), SDL_TEXTUREACCESS_TARGET,
                                                           desc.width, desc.height);
@@ -62,14 +62,17 @@ public:
 
     void Destroy(frame::ResourceId resource) override {
         const auto* id = std::get_if<frame::TextureId>(&resource);
-        if (const auto texture = id ? textures_.Erase(*id) : nullptr) {
-            Enter();
+        const auto texture = id ? textures_.Erase(*id) : nullptr;
+        if (!texture) return;
+        try {
+            const auto lock = Enter();
             TESSERA_SDL(DestroyTexture)(*texture);
+        } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the canvas frees it in the end
         }
     }
 
     void Submit(const Frame& frame) override {
-        Enter();
+        const auto lock = Enter();
         for (const frame::Command& command : frame.commands)
             std::visit([&](const auto& specific) { Run(frame, specific); }, command);
         Flush();
@@ -88,7 +91,7 @@ public:
 
     void Present(const frame::Presentation& presentation) override {
         if (surface_.width == 0 || surface_.height == 0) return;
-        Enter();
+        const auto lock = Enter();
         SetTarget(nullptr);
         Clear({0, 0, 0, 1});
         // The window stays opaque whatever the back buffer's alpha is.
@@ -103,7 +106,7 @@ public:
     }
 
     void ReadTexture(const TextureRegion& region, std::span<std::byte> bytes) override {
-        Enter();
+        const auto lock = Enter();
         SDL_Texture* texture = textures_[region.texture];
         SetTarget(texture);
         const SDL_Rect rect = RectOf(region);
@@ -124,7 +127,11 @@ public:
 
 private:
     /// Another device may have used this thread since the last call.
-    void Enter() { canvas_.HoldContext(true); }
+    [[nodiscard]] platform::DriverLock Enter() {
+        platform::DriverLock lock = platform::LockDrivers();
+        canvas_.HoldContext(true);
+        return lock;
+    }
     void Flush() { CheckSdl(TESSERA_SDL(FlushRenderer)(canvas_), "drawing"); }
     void SetClip(const SDL_Rect* clip) { CheckSdl(TESSERA_SDL(SetRenderClipRect)(canvas_, clip), "clipping"); }
 
@@ -217,5 +224,6 @@ private:
 }  // namespace tessera::sdl
 
 std::unique_ptr<tessera::frame::Renderer> tessera::CreateSdlRenderer(const frame::RendererOptions& options) {
+    const auto lock = platform::LockDrivers();
     return std::make_unique<sdl::Renderer>(options);
 }

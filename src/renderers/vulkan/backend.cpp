@@ -23,7 +23,11 @@ public:
     gpu::Traits GetTraits() const override {
         return {.uniformAlignment = std::uint32_t(vk_.properties.limits.minUniformBufferOffsetAlignment),
                 .storageAlignment = std::uint32_t(vk_.properties.limits.minStorageBufferOffsetAlignment),
-                .maxInstanceFrequency = vk_.maxInstanceFrequency};
+                .maxInstanceFrequency = vk_.maxInstanceFrequency,
+                // The validation layer finds each call's device in a table that it changes with no lock.
+                .needsDriverLock = vk_.messenger != VK_NULL_HANDLE,
+                .timestampBits = vk_.timestampBits,
+                .nanosecondsPerTick = vk_.properties.limits.timestampPeriod};
     }
 
     /// Vulkan ties nothing to a thread.
@@ -120,5 +124,5 @@ std::unique_ptr<gpu::Backend> CreateBackend(const frame::RendererOptions& option
 }  // namespace tessera::vulkan
 
 std::unique_ptr<tessera::frame::Renderer> tessera::CreateVulkanRenderer(const frame::RendererOptions& options) {
-    return gpu::CreateRenderer(vulkan::CreateBackend(options, vulkan::SystemLoader()));
+    return gpu::CreateRenderer([&] { return vulkan::CreateBackend(options, vulkan::SystemLoader()); });
 }

@@ -98,9 +98,7 @@ std::uint64_t Commands::QueryResult(int batch, gpu::QueryKind kind, int number) 
                                   std::uint32_t(number % kQueriesPerPool), 1, sizeof value, &value, sizeof value,
                                   VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
           "read a query");
-    if (kind == gpu::QueryKind::Occlusion) return value;
-    // A double would round a clock that counts from 1970 to hundreds of nanoseconds.
-    return std::uint64_t(static_cast<long double>(value) * vk_.properties.limits.timestampPeriod);
+    return value;
 }
 
 void Commands::Begin(int batch) {

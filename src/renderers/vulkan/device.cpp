@@ -73,6 +73,7 @@ void Check(VkResult result, std::string_view action) {
         case VK_ERROR_OUT_OF_HOST_MEMORY: Fail<Error>("Vulkan cannot {}: out of memory", action);
         case VK_ERROR_OUT_OF_DEVICE_MEMORY: Fail<Error>("Vulkan cannot {}: out of video memory", action);
         case VK_ERROR_INCOMPATIBLE_DRIVER: Fail<StartupError>("there is no Vulkan driver");
+        case VK_ERROR_INITIALIZATION_FAILED: Fail<Error>("Vulkan cannot {}: its driver did not initialise", action);
         case VK_ERROR_LAYER_NOT_PRESENT:
             Fail<StartupError>("debugging needs Vulkan's validation layer, which is missing");
         default: Fail<Error>("Vulkan cannot {} (VkResult {})", action, int(result));
@@ -158,7 +159,9 @@ std::string_view Device::FindQueues(VkPhysicalDevice gpu) {
         constexpr VkQueueFlags kNeeded = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT;
         const bool draws = (families[family].queueFlags & kNeeded) == kNeeded;
         VkBool32 presents = VK_TRUE;
-        if (surface) Check(GetPhysicalDeviceSurfaceSupportKHR(gpu, family, surface, &presents), "examine the window");
+        // One GPU's failure is no reason to pass over the others.
+        if (surface && GetPhysicalDeviceSurfaceSupportKHR(gpu, family, surface, &presents) != VK_SUCCESS)
+            presents = VK_FALSE;
         if (draws && (presents || !graphics)) graphics = family;
         if (presents && (draws || !present)) present = family;
     }
@@ -166,7 +169,7 @@ std::string_view Device::FindQueues(VkPhysicalDevice gpu) {
     if (!present) return "cannot present to this window";
     graphicsFamily = *graphics;
     presentFamily = *present;
-    hasTimestamps = families[graphicsFamily].timestampValidBits != 0;
+    timestampBits = int(families[graphicsFamily].timestampValidBits);
     return {};
 }
 
@@ -224,7 +227,8 @@ void Device::CreateLogicalDevice() {
     readsZerosPastBuffers = robustness.robustBufferAccess2;
     hasBresenhamLines = lines.bresenhamLines;
     hasArgb4444 = formats.formatA4R4G4B4;
-    if (divisors.vertexAttributeInstanceRateDivisor) maxInstanceFrequency = divisorLimit.maxVertexAttribDivisor;
+    if (divisors.vertexAttributeInstanceRateDivisor)
+        maxInstanceFrequency = std::max(divisorLimit.maxVertexAttribDivisor, 1U);
     driverVersion =
         fmt::format("Vulkan {}.{}.{}, {}", VK_API_VERSION_MAJOR(properties.apiVersion),
                     VK_API_VERSION_MINOR(properties.apiVersion), VK_API_VERSION_PATCH(properties.apiVersion),

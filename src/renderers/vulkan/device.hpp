@@ -129,8 +129,10 @@ public:
     std::string driverVersion;
     /// Those that are on.
     VkPhysicalDeviceFeatures features{};
-    bool hasTimestamps = false, hasBresenhamLines = false, hasArgb4444 = false, readsZerosPastBuffers = false;
+    bool hasBresenhamLines = false, hasArgb4444 = false, readsZerosPastBuffers = false;
     std::uint32_t maxInstanceFrequency = 1;
+    /// 0 if there are no timestamps.
+    int timestampBits = 0;
 
 private:
     void CreateInstance(const frame::RendererOptions& options);

@@ -115,7 +115,9 @@ void DescribeLimits(const Device& vk, CapabilityProfile& profile) {
     profile.Set(MaxVertexTextureSlots, shader::kVertexTextureSlots);
     profile.Set(MaxVertexStreams, limits.maxVertexInputBindings);
     profile.Set(MaxVertexAttributes, limits.maxVertexInputAttributes);
-    profile.Set(MaxVertexStride, limits.maxVertexInputBindingStride);
+    // An element can lie anywhere in a vertex, and Intel allows longer strides than offsets.
+    profile.Set(MaxVertexStride, std::min(std::int64_t{limits.maxVertexInputBindingStride},
+                                          std::int64_t{limits.maxVertexInputAttributeOffset} + 1));
     profile.Set(MaxUniformBlockBytes, limits.maxUniformBufferRange);
     profile.Set(MaxBufferBytes, limits.maxStorageBufferRange);
     profile.Set(MaxComputeWorkGroupInvocations, limits.maxComputeWorkGroupInvocations);
@@ -184,7 +186,7 @@ frame::RendererInfo DescribeDevice(const Device& vk) {
     profile.Set(WireFrameRasterization, vk.features.fillModeNonSolid);
     profile.Set(IndependentWriteMasks, vk.features.independentBlend);
     profile.Set(ExactOcclusionCounts, vk.features.occlusionQueryPrecise);
-    profile.Set(GpuTimers, vk.hasTimestamps);
+    profile.Set(GpuTimers, vk.timestampBits != 0);
     profile.Set(AliasedRasterization, false, "Vulkan always tests each sample of a multisampled target");
     DescribeFormats(vk, profile);
     DescribeLimits(vk, profile);

@@ -107,14 +107,24 @@ struct VertexLayout {
     VkPipelineVertexInputStateCreateInfo state{};
 };
 
-/// A driver checks the header of its cache, but may crash on damage after that, so the file ends with one of these.
-std::size_t Checksum(std::span<const std::byte> bytes) {
-    return std::hash<std::string_view>{}({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+/// The one capability that effects may have and that Vulkan 1.1 does not promise.
+bool DeclaresExtendedGathers(std::span<const std::uint32_t> spirv) {
+    constexpr std::size_t kHeaderWords = 5;
+    constexpr std::uint32_t kOpCapability = 2 << 16 | 17, kImageGatherExtended = 25;
+    for (std::size_t word = kHeaderWords; word + 1 < spirv.size() && spirv[word] == kOpCapability; word += 2)
+        if (spirv[word + 1] == kImageGatherExtended) return true;
+    return false;
+}
+
+/// The file ends with this. A driver should ignore a cache that is damaged or is another version's, but some crash.
+std::size_t Checksum(const VkPhysicalDeviceProperties& gpu, std::span<const std::byte> bytes) {
+    const auto hash = [](std::span<const std::byte> part) { return std::hash<std::string_view>{}(AsText(part)); };
+    return hash(bytes) ^ (hash(std::as_bytes(std::span(gpu.pipelineCacheUUID))) + gpu.driverVersion);
 }
 
 constexpr std::size_t kMaxCacheBytes = 128 << 20;
 
-std::vector<std::byte> LoadCache(const std::filesystem::path& path) {
+std::vector<std::byte> LoadCache(const VkPhysicalDeviceProperties& gpu, const std::filesystem::path& path) {
     std::vector<std::byte> bytes;
     try {
         bytes = ReadFile(path, kMaxCacheBytes);
@@ -125,7 +135,7 @@ std::vector<std::byte> LoadCache(const std::filesystem::path& path) {
     if (bytes.size() < sizeof stated) return {};
     std::memcpy(&stated, &bytes[bytes.size() - sizeof stated], sizeof stated);
     bytes.resize(bytes.size() - sizeof stated);
-    if (stated != Checksum(bytes)) bytes.clear();
+    if (stated != Checksum(gpu, bytes)) bytes.clear();
     return bytes;
 }
 
@@ -137,7 +147,7 @@ PipelineCache::PipelineCache(const Device& vk) : vk_(vk), path_(platform::CacheF
     std::vector<std::byte> bytes;
     if (!path_.empty()) {
         path_ /= fmt::format("vulkan-{:04x}-{:04x}.pipelines", vk.properties.vendorID, vk.properties.deviceID);
-        bytes = LoadCache(path_);
+        bytes = LoadCache(vk.properties, path_);
     }
     loadedBytes_ = bytes.size();
     handle_ = TESSERA_VK_MAKE(vk, PipelineCache,
@@ -152,7 +162,7 @@ PipelineCache::~PipelineCache() {
     try {
         std::vector<std::byte> bytes(size);
         if (vk_.GetPipelineCacheData(vk_.handle, handle_, &size, bytes.data()) != VK_SUCCESS) return;
-        const std::size_t checksum = Checksum(std::span(bytes).first(size));
+        const std::size_t checksum = Checksum(vk_.properties, std::span(bytes).first(size));
         bytes.resize(size + sizeof checksum);
         std::memcpy(&bytes[size], &checksum, sizeof checksum);
         WriteFile(path_, bytes);
@@ -213,6 +223,8 @@ Program::Program(const Device& vk, const PipelineCache& cache, const frame::Prog
 
 void Program::AddStage(VkShaderStageFlagBits stage, const std::vector<std::uint32_t>& spirv) {
     if (spirv.empty()) return;
+    if (!vk_.features.shaderImageGatherExtended && DeclaresExtendedGathers(spirv))
+        Fail<NotSupportedError>("this Vulkan device cannot gather at a computed offset, or at four offsets");
     modules_.push_back(TESSERA_VK_MAKE(
         vk_, ShaderModule,
         {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, std::span(spirv).size_bytes(), spirv.data()}));

@@ -1,6 +1,11 @@
 tessera_test(gpu SOURCES differential_test.cpp drivers_test.cpp)
 set_tests_properties(gpu PROPERTIES FAIL_REGULAR_EXPRESSION "validation reports")
 
+if(TARGET tessera_egl)
+  target_sources(gpu_test PRIVATE opengl_faults_test.cpp)
+  target_include_directories(gpu_test SYSTEM PRIVATE ${OPENGL_HEADERS_DIR})
+endif()
+
 if(TARGET tessera_sdl_headers)
   tessera_test(presenting SOURCES presenting_test.cpp)
   set_tests_properties(presenting PROPERTIES FAIL_REGULAR_EXPRESSION "validation reports")
@@ -11,7 +16,7 @@ endif()
 
 # Mesa can pose as the oldest contexts that the renderer accepts, which takes it down the paths for what they lack.
 if(TARGET tessera_opengl AND NOT WIN32)
-  set(extensions ARB_buffer_storage ARB_clip_control EXT_buffer_storage EXT_clip_control 
+  set(extensions ARB_buffer_storage ARB_clip_control ARB_ES2_compatibility EXT_buffer_storage EXT_clip_control
                  EXT_draw_buffers_indexed EXT_draw_elements_base_vertex
                  OES_draw_buffers_indexed OES_draw_elements_base_vertex)
   list(JOIN extensions " -GL_" hidden)

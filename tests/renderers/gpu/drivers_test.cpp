@@ -1,5 +1,7 @@
 // What every renderer on a driver must do, beyond drawing the right pixels.
 #include <future>
+#include <optional>
+#include <thread>
 
 #include "renderers/gpu/helpers.hpp"
 #include "support/allocation_count.hpp"
@@ -37,6 +39,35 @@ TEST_P(Drivers, TakesTurnsWithEveryOtherOnOneThread) {
         EXPECT_TRUE(DrawsCorrectly(other)) << name;
         EXPECT_TRUE(DrawsCorrectly(device)) << name;
     }
+    EXPECT_TRUE(DrawsCorrectly(device));
+}
+
+/// SDL's off-screen driver takes EGL's first device too, and terminates its display.
+TEST_P(Drivers, OutlivesEveryOtherOnTheFirstGpu) {
+    const auto onFirstGpu = [](const std::string& name) {
+        DeviceOptions options = OptionsFor(name);
+        options.gpuIndex = 0;
+        return options;
+    };
+    GraphicsDevice device(onFirstGpu(GetParam()));
+    for (const std::string& name : DriverRenderers()) {
+        GraphicsDevice(onFirstGpu(name)).Dispose();
+        EXPECT_TRUE(DrawsCorrectly(device)) << name;
+    }
+}
+
+TEST_P(Drivers, CanBeTakenOverFromAThreadThatHasEnded) {
+    std::optional<GraphicsDevice> device;
+    std::thread([&] { EXPECT_TRUE(DrawsCorrectly(device.emplace(OptionsFor(GetParam())))); }).join();
+    EXPECT_TRUE(DrawsCorrectly(*device));
+}
+
+TEST_P(Drivers, AContextThatAnotherThreadHoldsIsRefused) {
+    GraphicsDevice device(OptionsFor(GetParam()));
+    ASSERT_TRUE(DrawsCorrectly(device));
+    auto elsewhere = std::async(std::launch::async, [&] { Texture2D(device, {.width = 1, .height = 1}).Dispose(); });
+    if (GetParam() == "vulkan") EXPECT_NO_THROW(elsewhere.get());
+    else EXPECT_THAT([&] { elsewhere.get(); }, testing::ThrowsMessage<Error>(testing::HasSubstr("OpenGL context")));
     EXPECT_TRUE(DrawsCorrectly(device));
 }
 

@@ -17,9 +17,14 @@ struct Faults {
     /// The driver does the call's work all the same.
     bool afterCalling = false;
 
+    /// So many calls succeed first.
+    int spared = 0;
+
     bool hidesExtensions = false, dropsBarriers = false, hasNoArea = false;
     int swapChainsMade = 0, presents = 0;
     std::size_t cacheBytesGiven = 0;
+    /// Changes what the GPU says of itself.
+    void (*pose)(VkPhysicalDeviceProperties&) = nullptr;
 } faults;
 
 // clang-format off
@@ -59,7 +64,7 @@ struct Hook<VkResult(VKAPI_PTR*)(Arguments...)> {
     static inline std::string_view name;
 
     static VkResult VKAPI_CALL Call(Arguments... arguments) {
-        const bool fails = faults.function == name && faults.times-- > 0;
+        const bool fails = faults.function == name && faults.spared-- <= 0 && faults.times-- > 0;
         if (fails && !faults.afterCalling) return faults.result;
         const VkResult result = real(arguments...);
         Observe(arguments...);
@@ -77,9 +82,20 @@ void VKAPI_CALL NoBarrier(VkCommandBuffer, VkPipelineStageFlags, VkPipelineStage
                           const VkMemoryBarrier*, std::uint32_t, const VkBufferMemoryBarrier*, std::uint32_t,
                           const VkImageMemoryBarrier*) {}
 
+PFN_vkGetPhysicalDeviceProperties realGetProperties = nullptr;
+
+void VKAPI_CALL PosedProperties(VkPhysicalDevice gpu, VkPhysicalDeviceProperties* properties) {
+    realGetProperties(gpu, properties);
+    faults.pose(*properties);
+}
+
 PFN_vkVoidFunction Hooked(std::string_view name, PFN_vkVoidFunction driver) {
     if (!driver) return nullptr;
     if (faults.dropsBarriers && name == "vkCmdPipelineBarrier") return reinterpret_cast<PFN_vkVoidFunction>(&NoBarrier);
+    if (faults.pose && name == "vkGetPhysicalDeviceProperties") {
+        realGetProperties = reinterpret_cast<PFN_vkGetPhysicalDeviceProperties>(driver);
+        return reinterpret_cast<PFN_vkVoidFunction>(&PosedProperties);
+    }
 #define TESSERA_HOOK(function) \
     if (name == #function) return Hook<PFN_##function>::Install(#function, driver);
     TESSERA_FALLIBLE(TESSERA_HOOK)
@@ -110,7 +126,7 @@ protected:
 
     static GraphicsDevice Start(const DeviceOptions& options = OptionsFor("vulkan")) {
         const auto create = [](const frame::RendererOptions& given) {
-            return gpu::CreateRenderer(vulkan::CreateBackend(given, FaultyLoader));
+            return gpu::CreateRenderer([&] { return vulkan::CreateBackend(given, FaultyLoader); });
         };
         return {options, {{{.name = "vulkan", .create = create, .api = platform::WindowApi::Vulkan}}}};
     }
@@ -129,6 +145,35 @@ TEST_F(VulkanFaults, RunningOutOfMemoryAtAnyStepIsNamedAndLeaksNothing) {
         };
         EXPECT_THAT(draw, testing::ThrowsMessage<Error>(testing::HasSubstr("out of memory"))) << function;
     }
+}
+
+TEST_F(VulkanFaults, WhatCouldNotBeFilledIsMadeAgain) {
+    // Each needs memory for an upload after its object exists: zeros for blocks, black for an empty slot, and indices.
+    const auto draw = [](GraphicsDevice& device, bool compressed) {
+        if (compressed) Texture2D(device, {.width = 4, .height = 4, .format = SurfaceFormat::Dxt1}).Dispose();
+        const RenderTarget2D source(device, {.width = 1, .height = 1});
+        device.Clear(Color::Red);
+        SpriteBatch batch(device);
+        batch.Begin({.blend = BlendState::Opaque});
+        batch.Draw(source, Rect{0, 0, 1, 1}, Color::White);
+        batch.End();
+        return device.ReadBackBuffer().At(0, 0);
+    };
+    for (const auto& [compressed, spared] : {std::pair{true, 0}, {false, 0}, {false, 1}}) {
+        faults = {};
+        GraphicsDevice device = Start();
+        faults = {.function = "vkCreateBuffer", .result = VK_ERROR_OUT_OF_DEVICE_MEMORY, .times = 1, .spared = spared};
+        EXPECT_THROW(draw(device, compressed), Error);
+        EXPECT_EQ(draw(device, compressed), Color::Transparent) << compressed << spared;
+    }
+}
+
+TEST_F(VulkanFaults, NoVertexIsLongerThanItsElementsCanBeFound) {
+    faults.pose = [](VkPhysicalDeviceProperties& gpu) {
+        gpu.limits.maxVertexInputBindingStride = 4095;
+        gpu.limits.maxVertexInputAttributeOffset = 2047;
+    };
+    EXPECT_EQ(Start().GetCapabilities().Get(Limit::MaxVertexStride), 2048);
 }
 
 TEST_F(VulkanFaults, ALostDeviceIsAnErrorAndOneEvent) {
@@ -157,7 +202,7 @@ TEST_F(VulkanFaults, ValidationCatchesAMissingBarrier) {
     testing::internal::CaptureStderr();
 }
 
-TEST_F(VulkanFaults, ADamagedPipelineCacheNeverReachesTheDriver) {
+TEST_F(VulkanFaults, ADamagedOrOutdatedPipelineCacheNeverReachesTheDriver) {
     const auto run = [] {
         GraphicsDevice device = Start();
         EXPECT_TRUE(DrawsCorrectly(device));
@@ -174,6 +219,8 @@ TEST_F(VulkanFaults, ADamagedPipelineCacheNeverReachesTheDriver) {
         EXPECT_EQ(run(), 0U);
     }
     EXPECT_GT(run(), 0U);
+    faults.pose = [](VkPhysicalDeviceProperties& gpu) { ++gpu.driverVersion; };
+    EXPECT_EQ(run(), 0U);
 }
 
 TEST_F(VulkanFaults, NeedsNoExtensionForInstanceFrequenciesOrBgra4444) {
