@@ -5,7 +5,7 @@ build_packages=(
     g++ cmake ninja-build pkg-config
     libglm-dev libfmt-dev libhwy-dev
     glslang-dev glslang-tools spirv-tools spirv-headers libspirv-cross-c-shared-dev libasmjit-dev
-    libvulkan-dev libgl-dev libegl-dev
+    libvulkan-dev libgl-dev libegl-dev libxi-dev
     libspng-dev libdeflate-dev libjpeg-dev zlib1g-dev libstb-dev libfreetype-dev libharfbuzz-dev
     libmspack-dev liblz4-dev fonts-dejavu-core
     libcli11-dev nlohmann-json3-dev libtomlplusplus-dev

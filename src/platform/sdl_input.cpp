@@ -4,6 +4,8 @@
 #include <span>
 #include <utility>
 
+#include "platform/x11_click_echoes.hpp"
+
 namespace tessera::platform {
 namespace {
 
@@ -106,7 +108,7 @@ void SdlInput::OnWindowEvent(const SDL_Event& event) {
             return collector_.Add({.kind = Kind::MouseMove, .pointer = {{event.motion.x, event.motion.y}}});
         case SDL_EVENT_MOUSE_BUTTON_DOWN:
         case SDL_EVENT_MOUSE_BUTTON_UP:
-            if (event.button.button > SDL_BUTTON_X2) return;
+            if (event.button.button > SDL_BUTTON_X2 || TakeClickEcho(event.button.button)) return;
             return collector_.Add({.kind = Kind::MouseButton,
                                    .down = event.button.down,
                                    .button = MouseButton(event.button.button - SDL_BUTTON_LEFT),

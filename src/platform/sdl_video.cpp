@@ -5,8 +5,10 @@
 #include <memory>
 
 #include "base/fail.hpp"
+#include "platform/driver_lock.hpp"
 #include "platform/system.hpp"
 #include "platform/window.hpp"
+#include "platform/x11_click_echoes.hpp"
 
 namespace tessera::platform {
 namespace {
@@ -55,7 +57,13 @@ SdlVideo::SdlVideo(bool forPixels) {
     const ScopedSdlHint signals(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
     if (!TESSERA_SDL(InitSubSystem)(SDL_INIT_VIDEO))
         Fail<StartupError>("there is no display to open a window on ({})", TESSERA_SDL(GetError)());
-    if (users++ == 0) shared = wasRunning;
+    if (users++ != 0) return;
+    shared = wasRunning;
+    // Otherwise SDL drops a click that it reads in the same poll as the gain of focus.
+    if (!shared) {
+        TESSERA_SDL(SetHintWithPriority)(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1", SDL_HINT_DEFAULT);
+        WatchForClickEchoes();
+    }
 }
 
 SdlVideo::~SdlVideo() {
@@ -86,6 +94,7 @@ SDL_DisplayID SdlVideo::FindDisplay(std::uint32_t adapterId) const {
 }
 
 std::vector<Adapter> ListDisplays() {
+    const auto lock = LockDrivers();
     std::vector<Adapter> adapters;
     try {
         for (auto& display : SdlVideo().Displays()) adapters.push_back(std::move(display.adapter));

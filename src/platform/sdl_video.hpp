@@ -21,7 +21,7 @@ private:
     const char* name_ = nullptr;
 };
 
-/// Keeps the subsystem running.
+/// Keeps the subsystem running. It is made and destroyed under LockDrivers.
 class SdlVideo {
 public:
     /// Throws if there is no display. `forPixels` prefers a system that shows pixels without a GPU driver.

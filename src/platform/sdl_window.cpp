@@ -1,10 +1,12 @@
 #include <SDL3/SDL_vulkan.h>
 
-#include <mutex>
+#include <bit>
+#include <optional>
 #include <thread>
 #include <utility>
 
 #include "base/fail.hpp"
+#include "platform/driver_lock.hpp"
 #include "platform/sdl_input.hpp"
 #include "platform/sdl_video.hpp"
 #include "platform/window.hpp"
@@ -99,6 +101,7 @@ OwnedWindow MakeWindow(const WindowDesc& desc, const SdlVideo& video) {
     return window;
 }
 
+/// LockDrivers keeps a render thread's use of the surface, or of an SDL_Renderer, apart from the events that change it.
 class SdlPlatformWindow final : public Window {
 public:
     explicit SdlPlatformWindow(const WindowDesc& desc)
@@ -109,6 +112,7 @@ public:
           events_(window_, input_) {}
 
     ~SdlPlatformWindow() override {
+        closing_ = LockDrivers();
         // While it has a surface, the program could not give its window a renderer of its own.
         if (madeSurface_) TESSERA_SDL(DestroyWindowSurface)(window_);
     }
@@ -158,8 +162,8 @@ public:
             const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
             if (left <= 0ms || input_.HasNews()) return;
             // SDL does not wait while the program's events are in the queue, nor wake for those that a render thread
-            // has read from the connection.
-            if (TESSERA_SDL(HasEvents)(SDL_EVENT_FIRST, SDL_EVENT_LAST))
+            // has read from the connection. Its wait also handles events, which an SDL_Renderer needs the lock for.
+            if (TESSERA_SDL(HasEvents)(SDL_EVENT_FIRST, SDL_EVENT_LAST) || TESSERA_SDL(GetRenderer)(window_))
                 std::this_thread::sleep_for(std::min(left, 8ms));
             else TESSERA_SDL(WaitEventTimeout)(nullptr, Sint32(std::min(left, 100ms).count()));
         }
@@ -171,8 +175,15 @@ public:
     bool IsFullScreen() const override { return Has(SDL_WINDOW_FULLSCREEN); }
     void SetFullScreen(bool on) override {
         Change("switching full screen", [&] { return TESSERA_SDL(SetWindowFullscreen)(window_, on); });
+        // SDL waits only a tenth of a second, and a busy desktop takes longer.
+        const auto deadline = std::chrono::steady_clock::now() + 1s;
+        while (IsFullScreen() != on && std::chrono::steady_clock::now() < deadline) {
+            std::this_thread::sleep_for(5ms);
+            PumpOnce();
+        }
     }
     std::uint32_t GetDisplay() const override {
+        const auto lock = LockDrivers();
         const SDL_DisplayID current = TESSERA_SDL(GetDisplayForWindow)(window_);
         for (const auto& display : video_.Displays())
             if (display.sdlId == current) return display.adapter.id;
@@ -212,7 +223,7 @@ public:
     SDL_Window* SdlWindow() override { return window_; }
 
     Pixels MapPixels() override {
-        const std::lock_guard lock(mutex_);
+        const auto lock = LockDrivers();
         if (GetPixelSize().IsEmpty()) return {};
         const bool fresh = !madeSurface_ || std::exchange(showFailed_, false);
         std::optional<ScopedSdlHint> noGpu;
@@ -235,7 +246,7 @@ public:
         return {buffer, events_.TakeExposure() || fresh};
     }
     void ShowPixels(std::span<const Rect> changed) override {
-        const std::lock_guard lock(mutex_);
+        const auto lock = LockDrivers();
         rects_.clear();
         for (const Rect& rect : changed) {
             rects_.push_back({rect.x, rect.y, rect.width, rect.height});
@@ -245,7 +256,7 @@ public:
         showFailed_ = !TESSERA_SDL(UpdateWindowSurfaceRects)(window_, rects_.data(), int(rects_.size()));
     }
     float RefreshRate() const override {
-        const std::lock_guard lock(mutex_);
+        const auto lock = LockDrivers();
         const auto* mode = TESSERA_SDL(GetCurrentDisplayMode)(TESSERA_SDL(GetDisplayForWindow)(window_));
         return mode ? mode->refresh_rate : 0;
     }
@@ -256,13 +267,13 @@ private:
     /// The desktop carries requests out in its own time; this waits for it.
     template <class Request>
     void Change(std::string_view what, Request request) {
-        const std::lock_guard lock(mutex_);
+        const auto lock = LockDrivers();
         CheckSdl(request(), what);
         TESSERA_SDL(SyncWindow)(window_);
     }
 
     void PumpOnce() {
-        const std::lock_guard lock(mutex_);
+        const auto lock = LockDrivers();
         TESSERA_SDL(PumpEvents)();
         events_.UpdateGamePads();
         if (!video_.IsShared()) TESSERA_SDL(FlushEvents)(SDL_EVENT_FIRST, SDL_EVENT_USER - 1);
@@ -276,13 +287,12 @@ private:
                  "converting to the display's format");
     }
 
+    DriverLock closing_;
     SdlVideo video_;
     OwnedWindow owned_;
     SDL_Window* window_;
     bool borrowed_;
     SdlInput events_;
-    /// Keeps a render thread's use of the surface apart from the events that change it.
-    mutable std::mutex mutex_;
     bool madeSurface_ = false, showFailed_ = false;
     /// The window's surface, if its format is none of ours. Pixels are then drawn in `staging_`.
     SDL_Surface* foreignSurface_ = nullptr;
@@ -292,6 +302,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Window> OpenWindow(const WindowDesc& desc) { return std::make_unique<SdlPlatformWindow>(desc); }
+std::unique_ptr<Window> OpenWindow(const WindowDesc& desc) {
+    const auto lock = LockDrivers();
+    return std::make_unique<SdlPlatformWindow>(desc);
+}
 
 }  // namespace tessera::platform
