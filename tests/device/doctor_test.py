@@ -1,29 +1,21 @@
-"""Tests of `tessera doctor` as a command. The one argument is the path of `tessera`."""
+"""Tests of `tessera doctor` as a command. The arguments are the paths of `tessera` and of doctor_faults."""
 
-import contextlib
 import json
 import os
 import pathlib
-import signal
 import subprocess
 import sys
 import tempfile
 import unittest
 
-DOCTOR = [sys.argv.pop(), "doctor"]
+FAULTS = sys.argv.pop()
+DOCTOR = [sys.argv.pop(), "doctor", "--timeout", "3600"]
 
 
 def run(*arguments, **variables):
     return subprocess.run(
         [*DOCTOR, *arguments], capture_output=True, text=True, env=os.environ | variables, check=False
     )
-
-
-def children_of(parent):
-    for stat in pathlib.Path("/proc").glob("[0-9]*/stat"):
-        with contextlib.suppress(OSError):
-            if int(stat.read_text().rpartition(")")[2].split()[1]) == parent:
-                yield int(stat.parent.name)
 
 
 class Doctor(unittest.TestCase):
@@ -49,21 +41,25 @@ class Doctor(unittest.TestCase):
         self.assertEqual(result.returncode, 0)
         self.assertRegex(result.stdout, r"vulkan +did not start: \S")
 
-    def test_one_crash_spoils_no_other(self):
-        for _ in range(20):  # The process may have finished before it is killed.
-            with subprocess.Popen(
-                [*DOCTOR, "--renderer", "software,software", "--json"], stdout=subprocess.PIPE
-            ) as doctor:
-                if victim := next((child for _ in range(200) for child in children_of(doctor.pid)), None):
-                    with contextlib.suppress(ProcessLookupError):
-                        os.kill(victim, signal.SIGKILL)
-                renderers = json.load(doctor.stdout)["renderers"]
-            spoiled = [r for r in renderers if "crashed" in json.dumps(r)]
-            if spoiled:
-                break
-        self.assertEqual(len(spoiled), 1)
-        renderers.remove(spoiled[0])
-        self.assertEqual((renderers[0]["falseAnswers"], len(renderers[0]["capabilities"])), (0, 19))
+    def test_a_fault_is_named_and_spoils_no_other(self):
+        for fault, problem in [
+            ("crash", r"crashed \(Killed\) here"),
+            ("hang", "hung here"),
+            ("crash at exit", r"crashed \(Killed\) while exiting"),
+        ]:
+            with self.subTest(fault), tempfile.TemporaryDirectory() as folder:
+                result = run(
+                    *("--renderer", "headless,headless", "--json"),
+                    LD_PRELOAD=FAULTS,
+                    ASAN_OPTIONS=os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
+                    FAULT=fault,
+                    FAULT_MARK=f"{folder}/mark",
+                )
+                self.assertEqual(result.returncode, 1)
+                sound, spoiled = sorted(json.loads(result.stdout)["renderers"], key=lambda r: r["falseAnswers"])
+                self.assertEqual((sound["falseAnswers"], len(sound["capabilities"])), (0, 19))
+                self.assertEqual(spoiled["falseAnswers"], 1)
+                self.assertRegex(json.dumps(spoiled), "the process " + problem)
 
 
 if __name__ == "__main__":

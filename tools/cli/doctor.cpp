@@ -16,6 +16,7 @@ struct Options {
     std::vector<std::string> renderers;
     bool json = false;
     std::string html, examine;
+    int timeoutSeconds = 30;
 };
 
 int Doctor(const Options& options) {
@@ -27,8 +28,9 @@ int Doctor(const Options& options) {
                 fmt::format("unknown renderer {:?}; this build has {}", renderer, fmt::join(built, ", ")));
 
     std::vector<std::future<Examination>> running(renderers.size());
-    std::ranges::transform(renderers, running.begin(),
-                           [](const auto& name) { return std::async(std::launch::async, ExamineApart, name); });
+    std::ranges::transform(renderers, running.begin(), [&](const auto& name) {
+        return std::async(std::launch::async, ExamineApart, name, std::chrono::seconds(options.timeoutSeconds));
+    });
     std::vector<Examination> examinations(running.size());
     std::ranges::transform(running, examinations.begin(), [](auto& future) { return future.get(); });
 
@@ -43,10 +45,13 @@ void SetUp(CLI::App& app) {
     app.get_option("--renderer")->description("Renderers to examine [all]");
     app.add_flag("--json", options.json, "Print every finding and the detailed profile as JSON");
     app.add_option("--html", options.html, "Write one HTML page with each probe's pictures")->type_name("FILE");
+    app.add_option("--timeout", options.timeoutSeconds, "Call a probe hung if it takes longer [30]")
+        ->type_name("SECONDS")
+        ->check(CLI::Range(1, 86400));
     app.add_option("--examine", options.examine)->group("");
     app.footer("Exits with 1 if any answer was false. A renderer that does not start has given no answers.");
     app.callback([] {
-        if (!options.examine.empty()) return ExamineHere(options.examine);
+        if (!options.examine.empty()) return ExamineHere(options.examine, std::chrono::seconds(options.timeoutSeconds));
         throw CLI::RuntimeError(Doctor(options));
     });
 }

@@ -1,6 +1,7 @@
 // What `tessera doctor` finds, and how it is shown.
 #pragma once
 
+#include <chrono>
 #include <string>
 #include <vector>
 
@@ -21,10 +22,11 @@ struct Examination {
     int FalseAnswers() const;
 };
 
-/// Runs the probes in this process, and writes what they find to standard output as it goes.
-void ExamineHere(const std::string& renderer);
+/// Runs the probes in this process, and writes what they find to standard output as it goes. Ends the process if one
+/// takes longer than `timeout`.
+void ExamineHere(const std::string& renderer, std::chrono::seconds timeout);
 /// Runs `tessera doctor --examine` in another process. A probe that takes it down is a false answer.
-Examination ExamineApart(const std::string& renderer);
+Examination ExamineApart(const std::string& renderer, std::chrono::seconds timeout);
 
 std::string AsTable(const std::vector<Examination>& examinations);
 std::string AsJson(const std::vector<Examination>& examinations);

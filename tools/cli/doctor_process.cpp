@@ -4,6 +4,7 @@
 #include <atomic>
 #include <bit>
 #include <cstdio>
+#include <cstring>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <sstream>
@@ -14,6 +15,7 @@
 #ifdef _WIN32
 #include <windows.h>
 #else
+#include <sys/wait.h>
 #include <unistd.h>
 #endif
 
@@ -41,8 +43,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Examination, renderer, available, reason, dri
 
 namespace {
 
-using namespace std::chrono_literals;
-constexpr auto kLongestSilence = 30s;
+constexpr int kHungStatus = 124;
 /// Sets the reports apart from whatever a driver prints.
 constexpr std::string_view kMark = "tessera-doctor:";
 
@@ -55,11 +56,20 @@ void Send(const char* kind, const nlohmann::json& body) {
     ++linesSent;
 }
 
-void EndIfSilent() {
-    for (unsigned before = ~0U; std::exchange(before, linesSent) != linesSent;)
-        std::this_thread::sleep_for(kLongestSilence);
-    Send("hung", {});
-    std::_Exit(1);
+/// It takes no lock and allocates nothing, since the thread that hangs may hold any lock.
+void EndIfSilent(std::chrono::seconds timeout) {
+    for (unsigned before = ~0U; std::exchange(before, linesSent) != linesSent;) std::this_thread::sleep_for(timeout);
+    std::_Exit(kHungStatus);
+}
+
+/// From what pclose returned. Empty if it ended well.
+std::string FaultOf(int status) {
+    if (status == 0 || status == -1) return {};
+#ifndef _WIN32
+    if (WIFSIGNALED(status)) return fmt::format("crashed ({})", strsignal(WTERMSIG(status)));
+    status = WEXITSTATUS(status);
+#endif
+    return status == kHungStatus ? "hung" : fmt::format("crashed (exit status {})", status);
 }
 
 std::string OwnCommand() {
@@ -72,17 +82,22 @@ std::string OwnCommand() {
 #endif
 }
 
+struct Outcome {
+    std::string output, fault;
+};
+
 /// `renderer` is one of RendererNames, so the shell has nothing to expand.
-std::string OutputOfExamining(const std::string& renderer) {
+Outcome RunExaminer(const std::string& renderer, std::chrono::seconds timeout) {
+    const std::string command =
+        fmt::format("{} doctor --examine {} --timeout {} 2>&1", OwnCommand(), renderer, timeout.count());
     // NOLINTNEXTLINE(bugprone-command-processor): no text from a user is in the command
-    std::FILE* pipe = popen(fmt::format("{} doctor --examine {} 2>&1", OwnCommand(), renderer).c_str(), "r");
+    std::FILE* pipe = popen(command.c_str(), "r");
     if (!pipe) throw Error("cannot start a process to run the probes in");
     std::string output;
     std::array<char, 4096> piece{};
     while (const std::size_t count = std::fread(piece.data(), 1, piece.size(), pipe))
         output.append(piece.data(), count);
-    pclose(pipe);
-    return output;
+    return {output, FaultOf(pclose(pipe))};
 }
 
 }  // namespace
@@ -92,8 +107,8 @@ int Examination::FalseAnswers() const {
         std::ranges::count_if(findings, [](const probes::Finding& finding) { return !finding.problem.empty(); }));
 }
 
-void ExamineHere(const std::string& renderer) {
-    std::thread(EndIfSilent).detach();
+void ExamineHere(const std::string& renderer, std::chrono::seconds timeout) {
+    std::thread(EndIfSilent, timeout).detach();
     std::optional<GraphicsDevice> device;
     try {
         device.emplace(DeviceOptions{.width = 8, .height = 4, .renderers = {renderer}, .useEnvironment = false});
@@ -111,11 +126,13 @@ void ExamineHere(const std::string& renderer) {
     Send("finished", {});
 }
 
-Examination ExamineApart(const std::string& renderer) {
+Examination ExamineApart(const std::string& renderer, std::chrono::seconds timeout) {
     Examination examination{.renderer = renderer};
     std::optional<probes::Finding> running;
-    std::string ending = "crashed", lastWords;
-    std::istringstream lines(OutputOfExamining(renderer));
+    const auto [output, fault] = RunExaminer(renderer, timeout);
+    const std::string ending = fault.empty() ? "ended" : fault;
+    std::string lastWords;
+    std::istringstream lines(output);
     for (std::string line; std::getline(lines, line);) {
         const auto report =
             nlohmann::json::parse(line.starts_with(kMark) ? line.substr(kMark.size()) : "", nullptr, false);
@@ -124,7 +141,6 @@ Examination ExamineApart(const std::string& renderer) {
             continue;
         }
         const auto &kind = report.at("kind"), &body = report.at("body");
-        if (kind == "hung") ending = "hung";
         if (kind == "started") examination = body;
         if (kind == "starting") running = body.get<probes::Finding>();
         if (kind == "found") examination.findings.push_back(body);
@@ -138,6 +154,10 @@ Examination ExamineApart(const std::string& renderer) {
         running->proof = running->supported ? probes::Proof::Reported : probes::Proof::None;
         running->problem = fmt::format("the process {} here{}; any later probes were not run", ending, lastWords);
         examination.findings.push_back(*running);
+    } else if (examination.available && !fault.empty()) {
+        examination.findings.push_back({.group = "process",
+                                        .name = "exit",
+                                        .problem = fmt::format("the process {} while exiting{}", fault, lastWords)});
     }
     return examination;
 }

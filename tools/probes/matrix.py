@@ -36,7 +36,9 @@ def main() -> None:
     parser.add_argument("--check", action="store_true", help="fail if the matrix is stale, and change nothing")
     arguments = parser.parse_args()
 
-    doctor = subprocess.run([arguments.tessera, "doctor", "--json"], stdout=subprocess.PIPE, check=False)
+    # A slow machine must not count as a false answer.
+    command = [arguments.tessera, "doctor", "--json", "--timeout", "3600"]
+    doctor = subprocess.run(command, stdout=subprocess.PIPE, check=False)
     renderers = json.loads(doctor.stdout)["renderers"]
     if doctor.returncode:
         sys.exit("false answers on " + ", ".join(r["name"] for r in renderers if r["falseAnswers"]))
