@@ -6,6 +6,5 @@ list(APPEND setups ${TESSERA_GPU_SETUPS})
 foreach(setup IN LISTS setups)
   string(REPLACE , _ name oracle_${setup})
   add_test(NAME ${name} COMMAND oracle_test --gtest_brief=1)
-  # Left alone, Mesa's CPU drivers filter in 8 bits where GPUs keep more, and two effects magnify that past the gate.
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "TESSERA_TEST_SETUP=${setup};GALLIVM_PERF=no_aos_sampling")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT TESSERA_TEST_SETUP=${setup})
 endforeach()

@@ -13,7 +13,7 @@
 namespace tessera::oracle {
 
 /// `options` with XNA's pixel centres. A renderer that lacks the profile or the depth format starts without, and then
-/// refuses what needs them.
+/// refuses what needs them. It also asks Mesa's CPU drivers, through the environment, to filter as GPUs do.
 DeviceOptions AsXna(DeviceOptions options, DepthFormat depth, GraphicsProfile profile = GraphicsProfile::HiDef);
 
 /// Sorted.

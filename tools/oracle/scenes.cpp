@@ -272,6 +272,10 @@ void DrawWithEffect(GraphicsDevice& device, const Scene& scene) {
 }  // namespace
 
 DeviceOptions AsXna(DeviceOptions options, DepthFormat depth, GraphicsProfile profile) {
+#ifndef _WIN32
+    // Left alone, Mesa's CPU drivers filter in 8 bits where GPUs keep more, and some effects magnify that.
+    setenv("GALLIVM_PERF", "no_aos_sampling", 0);
+#endif
     options.width = options.height = 16;
     options.depth = depth;
     options.pixelCenter = PixelCenter::Integer;
