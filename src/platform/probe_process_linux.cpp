@@ -52,8 +52,15 @@ public:
     LinuxProbeProcess(pid_t process, int pipe) : process_(process), pipe_(pipe) {}
     ~LinuxProbeProcess() override {
         if (!ended_) kill(process_, SIGKILL);
-        Reap();
         close(pipe_);
+        // A process that is stuck inside the kernel's driver cannot die, and start-up must not wait for it.
+        if (Reap(200ms)) return;
+        try {
+            std::thread([process = process_] {
+                while (waitpid(process, nullptr, 0) < 0 && errno == EINTR) continue;
+            }).detach();
+        } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it stays a zombie until the program ends
+        }
     }
 
     bool WaitUntil(std::chrono::steady_clock::time_point deadline) override {
@@ -72,22 +79,23 @@ public:
     }
     const std::string& Reply() const override { return reply_; }
     std::string HowItEnded() override {
-        Reap();
+        // It has closed its pipe, so it is all but gone.
+        Reap(30s);
         if (!status_) return "it ended early";
         return WIFSIGNALED(*status_) ? strsignal(WTERMSIG(*status_))
                                      : fmt::format("exit status {}", WEXITSTATUS(*status_));
     }
 
 private:
-    /// A process that is stuck inside the kernel's driver cannot die, so this gives up before long.
-    void Reap() {
-        for (int tries = 0; !reaped_ && tries < 200; ++tries) {
+    bool Reap(std::chrono::milliseconds patience) {
+        for (auto waited = 0ms; !reaped_ && waited < patience; ++waited) {
             int status = 0;
             const pid_t found = waitpid(process_, &status, WNOHANG);
             if (found > 0) status_ = status;
             reaped_ = found != 0;
             if (!reaped_) std::this_thread::sleep_for(1ms);
         }
+        return reaped_;
     }
 
     pid_t process_;

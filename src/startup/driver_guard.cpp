@@ -1,5 +1,6 @@
 #include "startup/driver_guard.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/fail.hpp"
@@ -13,10 +14,8 @@ namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 using Kind = Verdict::Kind;
 
-/// For all the drivers together, so that a fallback's first frame comes within five seconds.
-constexpr auto kTimeLimit = 4s;
 /// With nothing to fall back on, a slow driver is better than none.
-constexpr auto kLastTimeLimit = 30s;
+constexpr std::chrono::milliseconds kLastTimeLimit = 30s;
 /// A probe that takes longer may be hanging, so those that follow it start alongside.
 constexpr auto kHeadStart = 500ms;
 constexpr auto kUnfinishedIsRemembered = 24h;
@@ -77,8 +76,8 @@ void DriverGuard::Recall(std::size_t index) {
 
 void DriverGuard::Launch(Candidate& candidate) const {
     if (!usesProcesses_ || std::exchange(candidate.launched, true)) return;
-    candidate.launchTime = Clock::now();
-    candidate.process = platform::ProbeProcess::Start(candidate.trial.ToText());
+    candidate.launchTime = environment_.now();
+    candidate.process = environment_.startProbe(candidate.trial.ToText());
 }
 
 std::optional<Verdict> DriverGuard::AwaitProbe(std::size_t index) {
@@ -94,11 +93,11 @@ std::optional<Verdict> DriverGuard::AwaitProbe(std::size_t index) {
         }
     }
     const bool isLast = index + 1 == candidates_.size();
-    if (!process->WaitUntil(
-            std::max(start_ + (isLast ? kLastTimeLimit : kTimeLimit), candidate.launchTime + kHeadStart))) {
-        const std::chrono::duration<double> waited = Clock::now() - candidate.launchTime;
+    const auto limit = isLast ? std::max(kLastTimeLimit, environment_.probeTimeLimit) : environment_.probeTimeLimit;
+    if (!process->WaitUntil(std::max(start_ + limit, candidate.launchTime + kHeadStart))) {
+        const std::chrono::duration<double> waited = environment_.now() - candidate.launchTime;
         // One that had only what time the others left is not held against the next start.
-        if (waited < kTimeLimit / 2) candidate.file.clear();
+        if (waited < environment_.probeTimeLimit / 2) candidate.file.clear();
         return Verdict{.kind = Kind::Unfinished,
                        .reason = fmt::format("the driver hung while starting: no answer in {:.1f} s", waited.count())};
     }

@@ -47,7 +47,7 @@ private:
     const Environment& environment_;
     std::vector<Candidate> candidates_;
     bool prepared_ = false, usesProcesses_ = true, usesMemory_ = true;
-    Clock::time_point start_ = Clock::now();
+    Clock::time_point start_ = environment_.now();
 };
 
 }  // namespace tessera::startup

@@ -1,12 +1,14 @@
 // What start-up works with. Tests and capability probes replace parts of it.
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "frame/renderer.hpp"
+#include "platform/probe_process.hpp"
 #include "platform/window.hpp"
 
 namespace tessera::startup {
@@ -33,6 +35,12 @@ struct Environment {
     std::function<std::unique_ptr<platform::Window>(const platform::WindowDesc&)> openWindow = platform::OpenWindow;
     /// Off, the window stays hidden: for asking a renderer about itself.
     bool showsWindow = true;
+
+    /// For all the drivers together, so that a fallback's first frame comes within five seconds.
+    std::chrono::milliseconds probeTimeLimit = std::chrono::seconds(4);
+    std::function<std::unique_ptr<platform::ProbeProcess>(const std::string&)> startProbe =
+        platform::ProbeProcess::Start;
+    std::function<std::chrono::steady_clock::time_point()> now = [] { return std::chrono::steady_clock::now(); };
 
     /// Null if there is none of that name.
     const RendererEntry* Find(std::string_view name) const;

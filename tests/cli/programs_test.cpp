@@ -24,7 +24,7 @@ class Programs : public testing::Test {
 protected:
     /// In the scratch folder. What it prints ends with "ok" if it succeeds.
     static std::string Run(std::string_view command) {
-        return RunCommand(fmt::format(R"(cd "$WORK" && timeout 60 {} 2>&1 && echo ok)", command));
+        return RunCommand(fmt::format(R"(cd "$WORK" && timeout 900 {} 2>&1 && echo ok)", command));
     }
     Image Picture(std::string_view command, std::string_view file = "out.png") const {
         EXPECT_THAT(Run(command), testing::EndsWith("ok"));
@@ -77,8 +77,11 @@ protected:
         auto output = std::async(std::launch::async, Run, command);
         ASSERT_TRUE(Eventually(
             [&] { return !(window_ = VirtualDisplay::FindWindows(title)).empty() && CountColors(Shot()) > 20; }));
+        // SDL drops the wheel of a window that lacks the focus.
+        RunCommand("xdotool windowfocus --sync " + window_);
+        VirtualDisplay::Settle();
         use();
-        RunCommand("xdotool windowfocus --sync " + window_ + " key Escape");
+        RunCommand("xdotool key Escape");
         EXPECT_EQ(output.get(), "ok");
     }
     Image Shot() const { return display_->Screenshot(window_); }

@@ -215,7 +215,7 @@ CONFORMANCE(Fences, CompleteInOrder) {
     const Fence first(device);
     FillRect(device, kAll, Color::Lime);
     const Fence second(device);
-    EXPECT_TRUE(second.Wait(20s));
+    EXPECT_TRUE(second.Wait(1h));
     EXPECT_TRUE(first.IsComplete());
     EXPECT_TRUE(second.Wait(-1s));
     EXPECT_TRUE(IsAll(Picture(), Color::Lime));

@@ -18,6 +18,10 @@ protected:
         window_ = DDrawOpenWindow("old game", 400, 200, DDRAWWINDOW_NEVERFULLSCREEN);
         ASSERT_TRUE(window_) << DDrawGetError();
         ASSERT_TRUE(test::Eventually([&] { return !(id_ = VirtualDisplay::FindWindows("old game")).empty(); }));
+        // SDL moves the window once it has learnt the width of its frame.
+        VirtualDisplay::Settle();
+        for (DDRAWEVENT event; DDrawPollEvent(window_, &event);) continue;
+        VirtualDisplay::Settle();
     }
 
     bool Shows(Color color, std::ptrdiff_t count) const {
@@ -31,9 +35,8 @@ protected:
     std::array<int, 3> Click(int x, int y) const {
         test::RunCommand(fmt::format("xdotool mousemove --window {} {} {} click 3", id_, x, y));
         DDRAWEVENT event{};
-        // The window manager may repeat an earlier click, so this one is known by the move before it.
-        for (const DDRAWEVENTTYPE type : {DDRAWEVENT_MOUSEMOVE, DDRAWEVENT_MOUSEBUTTON})
-            EXPECT_TRUE(test::Eventually([&] { return DDrawPollEvent(window_, &event) && event.type == type; }));
+        EXPECT_TRUE(test::Eventually(
+            [&] { return DDrawPollEvent(window_, &event) && event.type == DDRAWEVENT_MOUSEBUTTON && event.down; }));
         return {event.position.x, event.position.y, event.inside};
     }
 

@@ -29,6 +29,11 @@ protected:
     void Start() {
         device_.emplace(options_);
         ASSERT_TRUE(Eventually([&] { return !(id_ = VirtualDisplay::FindWindows(kTitle)).empty(); }));
+        // SDL moves the window once it has learnt the width of its frame.
+        VirtualDisplay::Settle();
+        Own().PollInput();
+        VirtualDisplay::Settle();
+        ASSERT_TRUE(PollUntil([&](const InputState&) { return Own().HasFocus(); }));
     }
     Window& Own() const { return *device_->GetWindow(); }
     /// `{}` stands for the window.
@@ -66,8 +71,7 @@ protected:
         return testing::AssertionResult(shown) << testing::PrintToString(counts);
     }
     MouseState PointAt(int x, int y) {
-        // The key shows that the move has arrived. SDL would drop a click that came together with the focus.
-        EXPECT_TRUE(PollUntil([&](const InputState&) { return Own().HasFocus(); }));
+        // The key shows that the move has arrived.
         Act(fmt::format("mousemove --window {{}} {} {} key --window 0 F9", x, y));
         EXPECT_TRUE(PollUntil([](const InputState& input) { return input.keyboard.WasReleased(Keys::F9); }));
         return input_.mouse;
@@ -143,7 +147,6 @@ TEST_F(Windows, ThePointerIsRightAfterAResizeWithNoPresent) {
 
 TEST_F(Windows, KeysTextWheelAndClosingArrive) {
     Start();
-    ASSERT_TRUE(PollUntil([&](const InputState&) { return Own().HasFocus(); }));
     Act("keydown Left");
     EXPECT_TRUE(PollUntil([](const InputState& input) { return input.keyboard.WasPressed(Keys::Left); }));
     Act("keyup Left");
@@ -168,7 +171,35 @@ TEST_F(Windows, APollSleepsUntilSomethingHappens) {
         return Own().PollInput(50ms).events.empty() && std::chrono::steady_clock::now() - begin >= 50ms;
     }));
     const std::jthread user([&] { Act("sleep 0.1 key space"); });
-    EXPECT_FALSE(Own().PollInput(20s).events.empty());
+    const auto begin = std::chrono::steady_clock::now();
+    EXPECT_FALSE(Own().PollInput(kPatience).events.empty());
+    EXPECT_LT(std::chrono::steady_clock::now() - begin, kPatience);
+}
+
+TEST_F(Windows, ClicksThatOutrunTheWindowManagerArriveOnce) {
+    Start();
+    PointAt(50, 75);
+    display->WithManagerStalled([&] { Act("click 1 click 3 click 1"); });
+    // The pointer moves again only once the manager has let every click through.
+    Act("mousemove --window {} 100 100");
+    std::string seen;
+    EXPECT_TRUE(PollUntil([&](const InputState& input) {
+        for (const InputEvent& event : input.events)
+            if (event.kind == InputEvent::Kind::MouseButton)
+                seen += (event.button == MouseButton::Left ? "lL" : "rR")[event.down];
+        return input.mouse.position == Vector2(20, 10);
+    }));
+    EXPECT_EQ(seen, "LlRrLl");
+}
+
+TEST_F(Windows, TheClickThatGivesTheFocusIsKept) {
+    Start();
+    options_.window = WindowOptions{"small, in the middle", 20, 20};
+    const GraphicsDevice other(options_);
+    ASSERT_TRUE(PollUntil([&](const InputState&) { return other.GetWindow()->HasFocus(); }));
+    Act("mousemove --window {} 10 10 click 1");
+    VirtualDisplay::Settle();
+    EXPECT_TRUE(PollUntil([](const InputState& input) { return input.mouse.WasPressed(MouseButton::Left); }));
 }
 
 TEST_F(Windows, FingersAndGamePadsArrive) {
@@ -197,14 +228,19 @@ TEST_F(Windows, FingersAndGamePadsArrive) {
 
 TEST_F(Windows, FullScreenAndMinimisingComeAndGo) {
     Start();
-    PresentationParameters parameters = device_->GetPresentationParameters();
-    parameters.fullScreen = true;
-    device_->Reset(parameters);
-    EXPECT_TRUE(device_->GetPresentationParameters().fullScreen);
+    // A reset reports what the desktop has done by then, so one that is very slow has to be asked again.
+    const auto switchTo = [&](bool fullScreen) {
+        return Eventually([&] {
+            PresentationParameters parameters = device_->GetPresentationParameters();
+            parameters.fullScreen = fullScreen;
+            device_->Reset(parameters);
+            return device_->GetPresentationParameters().fullScreen == fullScreen;
+        });
+    };
+    EXPECT_TRUE(switchTo(true));
     EXPECT_TRUE(Shows(320 * 160, 3 * 320 * 160, 640 * 160));
-    parameters.fullScreen = false;
-    device_->Reset(parameters);
-    EXPECT_EQ(Own().GetSize(), (Size{200, 200}));
+    EXPECT_TRUE(switchTo(false));
+    EXPECT_TRUE(PollUntil([&](const InputState&) { return Own().GetSize() == Size{200, 200}; }));
 
     DrawWhileMinimised();
     EXPECT_TRUE(Shows(5000, 15000, 20000)) << "an unchanged picture is sent again once it has been lost";
@@ -219,6 +255,7 @@ TEST_F(Windows, TheAutomaticChoiceEndsInOneWindow) {
 }
 
 TEST_F(Windows, ABorrowedWindowFeedsInputAndOutlivesTheDevice) {
+    const ScopedVariable keepsEveryClick("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1");
     ASSERT_TRUE(TESSERA_SDL(InitSubSystem)(SDL_INIT_VIDEO));
     SDL_Window* window = TESSERA_SDL(CreateWindow)(kTitle, 200, 200, 0);
     options_.window = WindowOptions{.sdlWindow = window};

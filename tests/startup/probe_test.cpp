@@ -48,6 +48,8 @@ private:
 startup::Environment MockEnvironment(bool inProbe) {
     static Faults faults;
     startup::Environment environment = FakeEnvironment(faults);
+    // A slow machine must not make any driver look as if it hung.
+    environment.probeTimeLimit = 1h;
     const auto create = [=](const frame::RendererOptions& options) {
         return std::make_unique<MockDriver>(options, inProbe);
     };
@@ -64,7 +66,7 @@ class Probe : public testing::Test {
 protected:
     /// Returns the report, having checked that the window got its picture.
     std::string Start() const {
-        GraphicsDevice device(options_, MockEnvironment(false));
+        GraphicsDevice device(options_, environment_);
         device.Clear(kGreen);
         device.Present();
         EXPECT_EQ(CountPixels(FakeWindowOf(device).screen, kGreen), 64);
@@ -82,6 +84,7 @@ protected:
     ScopedVariable cache_{"TESSERA_CACHE_DIR", folder_ / "cache"}, log_{"MOCK_LOG", folder_ / "log"};
     ScopedVariable driver_{"MOCK_DRIVER", "works"}, version_{"MOCK_VERSION", "1"}, mode_{"TESSERA_PROBE", {}};
     DeviceOptions options_ = Windowed(8, 8);
+    startup::Environment environment_ = MockEnvironment(false);
 };
 
 TEST_F(Probe, AGoodDriverIsProbedOncePerVersion) {
@@ -113,17 +116,53 @@ TEST_F(Probe, ABadDriverNeverRunsInTheProgramAndIsRemembered) {
     }
 }
 
-TEST_F(Probe, ThreeHangingDriversShareTheFiveSeconds) {
-    driver_.Set("hangs");
-    options_.renderers = {"mock", "second", "third", "software"};
-    const auto files = CountOwn("fd");
-    const auto begin = std::chrono::steady_clock::now();
-    EXPECT_THAT(Start(), HasSubstr("third: not used: the driver hung"));
-    EXPECT_LT(std::chrono::steady_clock::now() - begin, 5s);
-    EXPECT_EQ(Starts(), "ppp");
-    EXPECT_EQ(waitpid(-1, nullptr, WNOHANG), -1) << "a probe process is left";
-    EXPECT_EQ(CountOwn("fd"), files);
+/// Never answers, and lets the test's own clock run on to each deadline.
+class SilentProbe final : public platform::ProbeProcess {
+public:
+    explicit SilentProbe(std::chrono::steady_clock::time_point& now) : now_(now) {}
 
+    bool WaitUntil(std::chrono::steady_clock::time_point deadline) override {
+        now_ = std::max(now_, deadline);
+        return false;
+    }
+    const std::string& Reply() const override { return reply_; }
+    std::string HowItEnded() override { return {}; }
+
+private:
+    std::chrono::steady_clock::time_point& now_;
+    std::string reply_;
+};
+
+TEST_F(Probe, ThreeHangingDriversShareTheFiveSeconds) {
+    std::chrono::steady_clock::time_point now{};
+    std::vector<std::chrono::nanoseconds> launches;
+    environment_.probeTimeLimit = startup::Environment().probeTimeLimit;
+    environment_.now = [&] { return now; };
+    environment_.startProbe = [&](const std::string& /*request*/) {
+        launches.push_back(now.time_since_epoch());
+        return std::make_unique<SilentProbe>(now);
+    };
+    options_.renderers = {"mock", "second", "third", "software"};
+    EXPECT_THAT(Start(), HasSubstr("third: not used: the driver hung"));
+    EXPECT_THAT(Start(), HasSubstr("third: not used: the driver hung")) << "the second time, with no wait";
+    EXPECT_THAT(launches, testing::ElementsAre(0ms, 500ms, 500ms));
+    EXPECT_EQ(now.time_since_epoch(), 4s);
+    EXPECT_EQ(Starts(), "");
+}
+
+TEST_F(Probe, AHangingProbeIsKilledAndRemembered) {
+    driver_.Set("hangs");
+    environment_.probeTimeLimit = 100ms;
+    const auto files = CountOwn("fd");
+    EXPECT_THAT(Start(), HasSubstr("mock: not used: the driver hung"));
+    EXPECT_TRUE(Eventually([] {
+        siginfo_t child{};
+        return waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == -1;
+    })) << "a probe process is left";
+    EXPECT_EQ(CountOwn("fd"), files);
+    EXPECT_THAT(Starts(), testing::Not(HasSubstr("m")));
+
+    environment_.probeTimeLimit = 1h;
     driver_.Set("works");
     EXPECT_THAT(Start(), HasSubstr("remembered"));
     EXPECT_EQ(Starts(), "");

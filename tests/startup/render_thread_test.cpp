@@ -1,8 +1,8 @@
 #include "startup/render_thread.hpp"
 
+#include <atomic>
 #include <future>
 #include <random>
-#include <semaphore>
 
 #include "support/fake_output.hpp"
 
@@ -13,8 +13,8 @@ using namespace std::chrono_literals;
 
 struct Log {
     std::vector<std::string> calls;
-    /// Each Submit takes one.
-    std::counting_semaphore<> permits{1000};
+    /// Each Submit waits for one. GCC 12's semaphores can lose a wake-up.
+    std::atomic<int> permits = 1000;
 };
 
 /// Notes each call, and whether it came on the thread that made the renderer.
@@ -26,7 +26,8 @@ public:
     void HoldContext(bool hold) override { Note(hold ? "take" : "release"); }
     void Destroy(frame::ResourceId /*id*/) override { Note("destroy"); }
     void Submit(const frame::Frame& frame) override {
-        log_.permits.acquire();
+        EXPECT_TRUE(Eventually([&] { return log_.permits > 0; }));
+        --log_.permits;
         if (frame.data.size() == 1) throw DeviceLostError("gone");
         Note("frame " + std::to_string(frame.serial));
     }
@@ -55,9 +56,7 @@ TEST(RenderThread, TakesTheContextFinishesItsQueueAndHandsItBack) {
 
 TEST(RenderThread, HoldsAsManyFramesAsItWasTold) {
     for (const std::uint64_t inFlight : {1, 2}) {
-        Log log;
-        while (log.permits.try_acquire()) {
-        }
+        Log log{.permits = 0};
         const auto renderer = startup::OnRenderThread(std::make_unique<Witness>(log), int(inFlight));
         for (std::uint64_t serial = 1; serial <= inFlight; ++serial) renderer->Submit({.serial = serial});
         EXPECT_FALSE(renderer->Wait(1, 0ns));
@@ -65,10 +64,10 @@ TEST(RenderThread, HoldsAsManyFramesAsItWasTold) {
 
         auto oneMore = std::async(std::launch::async, [&] { renderer->Submit({.serial = inFlight + 1}); });
         EXPECT_EQ(oneMore.wait_for(30ms), std::future_status::timeout);
-        log.permits.release();
+        ++log.permits;
         oneMore.get();
         EXPECT_TRUE(renderer->Wait(1, 0ns)) << "a poll is answered while the thread is busy";
-        log.permits.release(2);
+        log.permits += 2;
         EXPECT_TRUE(renderer->Wait(inFlight + 1, std::chrono::nanoseconds::max()));
     }
 }

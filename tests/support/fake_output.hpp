@@ -11,6 +11,7 @@
 #include "platform/null_window.hpp"
 #include "renderers/renderers.hpp"
 #include "startup/environment.hpp"
+#include "support/eventually.hpp"
 #include "tessera/tessera.hpp"
 
 namespace tessera::test {
@@ -161,9 +162,7 @@ inline std::ptrdiff_t CountOwn(const char* things) {
 
 /// A thread that has been joined can still be listed for a moment.
 inline bool ThreadsFallTo(std::ptrdiff_t count) {
-    for (int tries = 0; tries < 1000 && CountOwn("task") > count; ++tries)
-        std::this_thread::sleep_for(std::chrono::milliseconds(2));
-    return CountOwn("task") <= count;
+    return Eventually([&] { return CountOwn("task") <= count; });
 }
 
 inline void Fill(GraphicsDevice& device, const Rect& area, Color color) {

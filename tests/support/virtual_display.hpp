@@ -7,29 +7,24 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <thread>
+#include <cstdio>
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <string>
 
+#include "support/eventually.hpp"
 #include "support/scoped_variable.hpp"
 #include "support/scratch_folder.hpp"
 #include "tessera/image.hpp"
 
 namespace tessera::test {
 
-/// Polls for up to ten seconds, since an X server works in its own time.
-template <class Condition>
-bool Eventually(Condition condition) {
-    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(10);
-    while (!condition()) {
-        if (std::chrono::steady_clock::now() > deadline) return false;
-        std::this_thread::sleep_for(std::chrono::milliseconds(5));
-    }
-    return true;
-}
-
 /// What a shell command prints, without the last line break.
 inline std::string RunCommand(const std::string& command) {
     // NOLINTNEXTLINE(bugprone-command-processor): the commands are the tests' own
     const std::unique_ptr<FILE, int (*)(FILE*)> pipe(popen(command.c_str(), "r"), pclose);
+    if (!pipe) throw std::runtime_error("cannot run " + command);
     std::string text;
     for (int letter = 0; (letter = std::fgetc(pipe.get())) != EOF;) text += char(letter);
     if (text.ends_with('\n')) text.pop_back();
@@ -48,21 +43,40 @@ public:
 
     explicit VirtualDisplay(int depth = 24) {
         const ScopedVariable folder("SCRATCH", folder_.Path());
-        Spawn(fmt::format(R"(Xvfb -displayfd 3 -nolisten tcp -noreset -screen 0 {}x{}x{} 3>"$SCRATCH/display")", kWidth,
-                          kHeight, depth));
+        server_ =
+            Spawn(fmt::format(R"(Xvfb -displayfd 3 -nolisten tcp -noreset -screen 0 {}x{}x{} 3>"$SCRATCH/display")",
+                              kWidth, kHeight, depth));
         if (!Eventually([&] { return Text("display").ends_with('\n'); }))
             throw std::runtime_error("Xvfb did not start");
         display_.Set(":" + std::to_string(std::stoi(Text("display"))));
         const ScopedVariable cache("XDG_CACHE_HOME", folder_.Path()), config("XDG_CONFIG_HOME", folder_.Path());
-        Spawn(R"(openbox --sm-disable --startup "sh -c 'echo up >\"\$SCRATCH/manager\"'")");
+        manager_ = Spawn(R"(openbox --sm-disable --startup "sh -c 'echo up >\"\$SCRATCH/manager\"'")");
         if (!Eventually([&] { return !Text("manager").empty(); })) throw std::runtime_error("openbox did not start");
+        Settle();
     }
     VirtualDisplay(const VirtualDisplay&) = delete;
     ~VirtualDisplay() {
-        for (; !processes_.empty(); processes_.pop_back()) {
-            kill(processes_.back(), SIGTERM);
-            waitpid(processes_.back(), nullptr, 0);
-        }
+        Kill(manager_);
+        // So that it removes its socket. It can miss a signal that comes just before it sleeps.
+        const auto quits = [&] { return kill(server_, SIGTERM) != 0 || waitpid(server_, nullptr, WNOHANG) != 0; };
+        if (!Eventually(quits)) Kill(server_);
+    }
+
+    /// Returns once the window manager has dealt with all that reached the server before. It answers in order, so this
+    /// asks it for something harmless.
+    static void Settle() {
+        const auto desktops = [] { return RunCommand("xdotool get_num_desktops"); };
+        const std::string wanted = desktops() == "2" ? "3" : "2";
+        RunCommand("xdotool set_num_desktops " + wanted);
+        if (!Eventually([&] { return desktops() == wanted; })) throw std::runtime_error("openbox does not answer");
+    }
+
+    /// Keeps the window manager from running meanwhile, as a busy machine would.
+    void WithManagerStalled(const auto& action) const {
+        kill(manager_, SIGSTOP);
+        waitpid(manager_, nullptr, WUNTRACED);
+        action();
+        kill(manager_, SIGCONT);
     }
 
     /// The ids of the visible windows of that title, one a line.
@@ -70,22 +84,33 @@ public:
         return RunCommand(fmt::format("xdotool search --onlyvisible --name '^{}$'", title));
     }
 
+    /// A window that is being mapped or moved may have no picture for a moment.
     Image Screenshot(const std::string& window) const {
-        const ScopedVariable file("SHOT", folder_ / "shot.png");
-        RunCommand(fmt::format(R"(import -silent -window {} -depth 8 "png24:$SHOT")", window));
-        return Image::FromFile(folder_ / "shot.png");
+        std::string file;
+        Eventually([&] {
+            // If the window has gone, `import` waits for a click.
+            file = RunCommand(
+                fmt::format("timeout {}m import -silent -window {} -depth 8 png24:-", kPatience.count(), window));
+            return !file.empty();
+        });
+        return Image::FromMemory(std::as_bytes(std::span(file)));
     }
 
 private:
-    void Spawn(const std::string& command) {
+    static void Kill(pid_t process) {
+        kill(process, SIGKILL);
+        waitpid(process, nullptr, 0);
+    }
+    static pid_t Spawn(const std::string& command) {
         const std::string line = "exec " + command + " >/dev/null 2>&1";
         const pid_t process = fork();
         if (process == 0) {
-            prctl(PR_SET_PDEATHSIG, SIGTERM);
+            prctl(PR_SET_PDEATHSIG, SIGKILL);
             execl("/bin/sh", "sh", "-c", line.c_str(), nullptr);
             _exit(127);
         }
-        if (process > 0) processes_.push_back(process);
+        if (process < 0) throw std::runtime_error("cannot run " + command);
+        return process;
     }
     std::string Text(std::string_view name) const {
         return std::filesystem::exists(folder_ / name) ? std::string(AsText(ReadFile(folder_ / name))) : "";
@@ -94,7 +119,7 @@ private:
     ScratchFolder folder_;
     ScopedVariable display_{"DISPLAY", {}}, wayland_{"WAYLAND_DISPLAY", {}}, driver_{"SDL_VIDEO_DRIVER", {}};
     ScopedVariable cache_{"TESSERA_CACHE_DIR", folder_ / "cache"};
-    std::vector<pid_t> processes_;
+    pid_t server_ = 0, manager_ = 0;
 };
 
 }  // namespace tessera::test

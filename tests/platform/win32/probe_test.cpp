@@ -24,6 +24,8 @@ startup::Environment WithBadDriver() {
         std::abort();
     };
     startup::Environment environment;
+    // A slow machine must not make a crash look like a hang.
+    environment.probeTimeLimit = platform::EnvironmentVariable("BAD_DRIVER") == "hangs" ? 100ms : 1h;
     environment.renderers.push_back({.name = "bad", .create = create, .hasDriver = true});
     return environment;
 }

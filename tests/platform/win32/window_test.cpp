@@ -2,15 +2,13 @@
 #include <gmock/gmock.h>
 
 #include <tessera/tessera.hpp>
-#include <thread>
 
 #include "platform/win32/win32.hpp"
 #include "platform/window.hpp"
+#include "support/eventually.hpp"
 
 namespace tessera::test {
 namespace {
-
-using namespace std::chrono_literals;
 
 class Win32Window : public testing::Test {
 protected:
@@ -58,7 +56,7 @@ protected:
         green.SetData(std::array{Color::Lime});
         SpriteBatch batch(*device_);
         Counts seen{};
-        for (int tries = 0; tries < 100 && !matches(seen); ++tries) {
+        const bool shown = Eventually([&] {
             device_->Clear(Color::Red);
             batch.Begin();
             batch.Draw(green, Rect{0, 0, 20, 10}, Color::White);
@@ -66,10 +64,9 @@ protected:
             device_->Present();
             device_->Finish();
             Own().PollInput();
-            std::this_thread::sleep_for(20ms);
-            seen = Photograph();
-        }
-        return testing::AssertionResult(matches(seen)) << testing::PrintToString(seen);
+            return matches(seen = Photograph());
+        });
+        return testing::AssertionResult(shown) << testing::PrintToString(seen);
     }
 
     DeviceOptions options_{.width = 40,
