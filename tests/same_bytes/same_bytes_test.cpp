@@ -94,7 +94,7 @@ TEST(SameBytes, FromSprites) {
 }
 
 TEST(SameBytes, FromAShadersFunctions) {
-    ExpectSameBytes(2, 7823668716207917075U, [](std::uint32_t seed) { return Scene(seed).Shader(); });
+    ExpectSameBytes(2, 17347150877622079654U, [](std::uint32_t seed) { return Scene(seed).Shader(); });
 }
 
 TEST(SameBytes, FromPhysicallyBasedShading) {

@@ -25,7 +25,7 @@ public:
     Com<IDirectDrawSurface> MakeTarget(const frame::TextureDesc& desc) override {
         auto surface = draw_.MakeSurface(
             ColorSurface(desc.width, desc.height, DDSCAPS_OFFSCREENPLAIN | DDSCAPS_SYSTEMMEMORY, false));
-        sprites_.Draw({}, {}, Locked(*surface, 0).Pixels(), Vector4(0));
+        sprites_.Draw({}, {}, {Locked(*surface, 0).Pixels()}, Vector4(0));
         return surface;
     }
 
@@ -37,7 +37,7 @@ public:
 
     void Paint(const software::FrameContext& context, const frame::Pass& pass, IDirectDrawSurface& color,
                IDirectDrawSurface*) override {
-        sprites_.Draw(context.frame, pass.draws.In(context.frame.draws), Locked(color, 0).Pixels(),
+        sprites_.Draw(context.frame, pass.draws.In(context.frame.draws), {Locked(color, 0).Pixels()},
                       pass.colors[0].clear ? std::optional(pass.clearColor) : std::nullopt);
     }
 

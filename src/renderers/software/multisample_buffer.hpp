@@ -1,6 +1,7 @@
 // The samples of a multisampled colour target.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -10,6 +11,11 @@
 #include "simd/level.hpp"
 
 namespace tessera::software {
+
+/// The standard patterns of Direct3D and Vulkan, in sixteenths of a pixel. That for n samples starts at n - 1.
+inline constexpr std::array<std::int8_t, 2> kSamplePatterns[] = {{0, 0},   {4, 4},  {-4, -4}, {-2, -6}, {6, -2},
+                                                                 {-6, 2},  {2, 6},  {1, -3},  {-1, 3},  {5, 1},
+                                                                 {-3, -5}, {-5, 5}, {-7, -1}, {3, 7},   {7, -7}};
 
 /// A pixel whose samples are all alike lives in the target's texels alone. Only one that an edge has split keeps its
 /// samples here, so away from edges multisampling costs no memory traffic, and resolving costs nothing.
@@ -23,6 +29,8 @@ public:
     };
 
     explicit MultisampleBuffer(const frame::TextureDesc& desc);
+
+    int SampleCount() const { return samples_; }
 
     // Threads may use different tiles at once.
 

@@ -37,6 +37,9 @@ public:
     }
 
     const Targets& Get() const { return targets_; }
+    SpriteTarget ForSprites() const {
+        return {targets_.colors[0].texels, textures_[0]->SpareColumns(), targets_.colors[0].samples, targets_.depth};
+    }
     bool Clears() const { return clears_; }
 
     TileHooks Hooks(bool first, bool last) const {
@@ -77,7 +80,7 @@ void PassRunner::Run(const FrameContext& context, const frame::Pass& pass, Depth
     const ColorTargets targets(context, pass, depth);
     const auto isSprites = [&](const frame::Draw& draw) {
         return std::holds_alternative<frame::SpriteGeometry>(draw.geometry) &&
-               sprites_.Accepts(context.frame, pass, draw, depth);
+               sprites_.Accepts(context.frame, pass, draw);
     };
 
     std::span left = pass.draws.In(context.frame.draws);
@@ -88,8 +91,10 @@ void PassRunner::Run(const FrameContext& context, const frame::Pass& pass, Depth
         left = left.subspan(run.size());
         if (sprites) {
             const bool clears = first && targets.Clears();
-            sprites_.Draw(context.frame, run, targets.Get().colors[0].texels,
-                          clears ? std::optional(pass.clearColor) : std::nullopt, depth);
+            sprites_.Draw(context.frame, run, targets.ForSprites(),
+                          clears ? std::optional(pass.clearColor) : std::nullopt);
+            if (const TileHooks hooks = targets.Hooks(false, left.empty()); hooks.after)
+                meshes_.Draw(context, targets.Get(), {}, hooks);
         } else {
             meshes_.Draw(context, targets.Get(), run, targets.Hooks(first, left.empty()));
         }

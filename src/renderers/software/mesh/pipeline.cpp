@@ -7,10 +7,6 @@
 namespace tessera::software {
 namespace {
 
-/// The standard patterns of Direct3D and Vulkan. That for n samples starts at n - 1.
-constexpr std::array<std::int8_t, 2> kSamplePatterns[] = {{0, 0},   {4, 4},  {-4, -4}, {-2, -6}, {6, -2},
-                                                          {-6, 2},  {2, 6},  {1, -3},  {-1, 3},  {5, 1},
-                                                          {-3, -5}, {-5, 5}, {-7, -1}, {3, 7},   {7, -7}};
 constexpr std::array<std::int8_t, 2> kCentredSamples[kMaxSamples] = {};
 
 /// In pixels from the viewport's centre. It keeps an edge function's change across a tile within 30 bits.

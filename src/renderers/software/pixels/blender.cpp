@@ -97,8 +97,6 @@ HWY_INLINE Words BlendBytes(BlendEquation color, BlendEquation alpha, Words sour
     return Join(result);
 }
 
-HWY_INLINE Words BytesAt(const std::uint32_t* rgba, int lane) { return hn::LoadU(kWords, rgba + lane); }
-
 HWY_INLINE Words BytesAt(const shader::Row* rgba, int lane) {
     // ByteFromUnit, with fewer steps: the rounder leaves each byte at the bottom of a float's bits.
     const auto byte = [](Floats value) HWY_ATTR {
@@ -111,8 +109,8 @@ HWY_INLINE Words BytesAt(const shader::Row* rgba, int lane) {
     return hn::BitCast(kWords, hn::OddEven(hn::BitCast(kShorts, blueAlpha), hn::BitCast(kShorts, redGreen)));
 }
 
-template <Shortcut kShortcut, class Source>
-void BlendByteSpan(const Setup& setup, const Source* rgba, std::byte* pixels, int count) {
+template <Shortcut kShortcut>
+void BlendByteSpan(const Setup& setup, const shader::Row* rgba, std::byte* pixels, int count, Scatter scatter) {
     const bool swapped = setup.format == SurfaceFormat::ColorBgra;
     const auto inTargetOrder = [swapped](Words words) HWY_ATTR { return swapped ? SwapRedAndBlue(words) : words; };
     const BlendEquation color = setup.color, alpha = setup.alpha;
@@ -120,86 +118,108 @@ void BlendByteSpan(const Setup& setup, const Source* rgba, std::byte* pixels, in
     // Moves bit n of the mask to byte n.
     const Words written = inTargetOrder(hn::Set(kWords, (unsigned(setup.channels) * 0x204081 & 0x01010101) * 0xFF));
 
+    const auto blend = [&](int lane, Words old) HWY_ATTR {
+        const Words source = inTargetOrder(BytesAt(rgba, lane));
+        if constexpr (kShortcut == Shortcut::Replace) return source;
+        else if constexpr (kShortcut == Shortcut::Over) return Over(source, old);
+        else if constexpr (kShortcut == Shortcut::Add) return AddPixels(source, old);
+        else if constexpr (kShortcut == Shortcut::None)
+            return hn::Or(hn::And(written, BlendBytes(color, alpha, source, old, constant)), hn::AndNot(written, old));
+        else return BlendBytes(EquationOf(kShortcut), EquationOf(kShortcut), source, old, constant);
+    };
     for (int i = 0; i < count; i += kLanes) {
-        Words result = inTargetOrder(BytesAt(rgba, i));
-        if constexpr (kShortcut != Shortcut::Replace) {
-            const Words old = LoadWords(pixels + 4 * i);
-            if constexpr (kShortcut == Shortcut::Over) {
-                result = Over(result, old);
-            } else if constexpr (kShortcut == Shortcut::Add) {
-                result = AddPixels(result, old);
-            } else if constexpr (kShortcut == Shortcut::None) {
-                result = BlendBytes(color, alpha, result, old, constant);
-                result = hn::Or(hn::And(written, result), hn::AndNot(written, old));
-            } else {
-                result = BlendBytes(EquationOf(kShortcut), EquationOf(kShortcut), result, old, constant);
-            }
-        }
-        StoreWords(result, pixels + 4 * i);
+        std::byte* at = pixels + 4 * std::ptrdiff_t(scatter.offsets ? scatter.offsets[unsigned(i) / kLanes] : i);
+        const Words old = kShortcut == Shortcut::Replace && !scatter.offsets ? hn::Zero(kWords) : LoadWords(at);
+        const Words result = blend(i, old);
+        StoreWords(scatter.offsets ? hn::IfVecThenElse(hn::Load(kWords, scatter.masks + i), result, old) : result, at);
     }
 }
 
 // ---- Every other format
-
-void ReplaceSpan(const Setup& setup, const shader::Row* rgba, std::byte* pixels, int count) {
-    setup.spans->CodecOf(setup.format).encode(rgba, count, pixels);
-}
-
-template <bool kClamped, Shortcut kShortcut>
-void BlendFloatSpan(const Setup& setup, const shader::Row* rgba, std::byte* pixels, int count) {
-    const SpanCodec& codec = setup.spans->CodecOf(setup.format);
-    const auto sourceAt = [rgba](int channel, int lane) HWY_ATTR {
-        const Floats value = hn::Load(kFloats, rgba[channel].lanes + lane);
-        return kClamped ? Saturate(value) : value;
-    };
-    shader::Row stored[4];
-    codec.decode(pixels, count, stored);
-    // Alpha is last, since the others read its old value.
-    for (int c = 0; c < 4; ++c) {
-        if (((unsigned(setup.channels) & setup.storedChannels) >> c & 1) == 0) continue;
-        const BlendEquation equation = kShortcut != Shortcut::None ? EquationOf(kShortcut)
-                                       : c == 3                    ? setup.alpha
-                                                                   : setup.color;
-        const Floats constant = Constant(kShortcut == Shortcut::None ? setup.factor.ToVector()[c] : 0);
-        for (int i = 0; i < count; i += kLanes) {
-            const Operands<Floats> in{sourceAt(c, i), hn::Load(kFloats, stored[c].lanes + i),
-                                      sourceAt(3, i), hn::Load(kFloats, stored[3].lanes + i),
-                                      constant,       Constant(1)};
-            hn::Store(Evaluate(equation, in), kFloats, stored[c].lanes + i);
-        }
-    }
-    codec.encode(stored, count, pixels);
-}
 
 Shortcut ShortcutFor(const Setup& setup) {
     if (setup.channels != ColorWriteChannels::All || setup.color != setup.alpha) return Shortcut::None;
     return Shortcut(std::ranges::find(kShortcutEquations, setup.color) - kShortcutEquations.begin());
 }
 
-template <bool kClamped>
-Blender::Kernel<shader::Row> FloatKernel(const Setup& setup) {
-    using enum Shortcut;
-    static constexpr Blender::Kernel<shader::Row> kKernels[] = {ReplaceSpan,
-                                                                BlendFloatSpan<kClamped, Over>,
-                                                                BlendFloatSpan<kClamped, Add>,
-                                                                BlendFloatSpan<kClamped, NonPremultiplied>,
-                                                                BlendFloatSpan<kClamped, Additive>,
-                                                                BlendFloatSpan<kClamped, None>};
-    return kKernels[int(ShortcutFor(setup))];
+HWY_NOINLINE void BlendAnyhow(const Setup& setup, Rgba& source, const Rgba& old) {
+    const Floats sourceAlpha = source.channels[3];
+    const Vector4 factor = setup.factor.ToVector();
+    for (int c = 0; c < 4; ++c) {
+        const Operands<Floats> in{source.channels[c], old.channels[c],     sourceAlpha,
+                                  old.channels[3],    Constant(factor[c]), Constant(1)};
+        const bool written = (unsigned(setup.channels) >> c & 1) != 0;
+        source.channels[c] = written ? Evaluate(c == 3 ? setup.alpha : setup.color, in) : old.channels[c];
+    }
 }
 
-template <class Source>
-Blender::Kernel<Source> ByteKernel(const Setup& setup) {
-    using enum Shortcut;
-    static constexpr Blender::Kernel<Source> kKernels[] = {
-        BlendByteSpan<Replace, Source>,          BlendByteSpan<Over, Source>,     BlendByteSpan<Add, Source>,
-        BlendByteSpan<NonPremultiplied, Source>, BlendByteSpan<Additive, Source>, BlendByteSpan<None, Source>};
-    return kKernels[int(ShortcutFor(setup))];
+/// A source of all zeros leaves a texel's very bits, and an opaque one that fades it hides even an infinity. So the
+/// sprite renderer may leave such pixels out. Returns the lanes that change.
+HWY_INLINE Words BlendUsually(Shortcut shortcut, Rgba& source, const Rgba& old) {
+    auto& [red, green, blue, alpha] = source.channels;
+    const Words bits = hn::BitCast(kWords, hn::Or(hn::Or(red, green), hn::Or(blue, alpha)));
+    const Floats weight = alpha, rest = hn::Sub(Constant(1), alpha);
+    if (shortcut == Shortcut::NonPremultiplied || shortcut == Shortcut::Additive) {
+#pragma GCC unroll 4
+        for (Floats& channel : source.channels) channel = hn::Mul(channel, weight);
+    }
+    const bool fades = shortcut == Shortcut::Over || shortcut == Shortcut::NonPremultiplied;
+    const auto hides = hn::Eq(rest, hn::Zero(kFloats));
+#pragma GCC unroll 4
+    for (int c = 0; c < 4; ++c)
+        source.channels[c] = hn::Add(
+            source.channels[c], fades ? hn::IfThenZeroElse(hides, hn::Mul(old.channels[c], rest)) : old.channels[c]);
+    return hn::Not(hn::VecFromMask(kWords, hn::Eq(bits, hn::Zero(kWords))));
 }
 
-std::pair<Blender::Kernel<shader::Row>, Blender::Kernel<std::uint32_t>> BlendKernels(const Setup& setup) {
-    if (IsByteColor(setup.format)) return {ByteKernel<shader::Row>(setup), ByteKernel<std::uint32_t>(setup)};
-    return {Describe(setup.format).floatBits == 0 ? FloatKernel<true>(setup) : FloatKernel<false>(setup), nullptr};
+template <SurfaceFormat kFormat>
+void BlendTexelSpan(const Setup& setup, const shader::Row* rgba, std::byte* pixels, int count, Scatter scatter) {
+    constexpr Packing kPacking = PackingOf(kFormat);
+    const Shortcut shortcut = ShortcutFor(setup);
+    const bool reads = scatter.offsets || shortcut != Shortcut::Replace;
+    for (int i = 0; i < count; i += kLanes) {
+        std::byte* at =
+            pixels + kPacking.bytes * std::ptrdiff_t(scatter.offsets ? scatter.offsets[unsigned(i) / kLanes] : i);
+        const Packed old = reads ? LoadPacked<kPacking.bytes>(at) : Packed{};
+        Words changed = scatter.offsets ? hn::Load(kWords, scatter.masks + i) : hn::Set(kWords, ~0U);
+        Rgba color = LoadRows(rgba, i);
+        if (shortcut != Shortcut::Replace) {
+#pragma GCC unroll 4
+            for (Floats& channel : color.channels)
+                channel = kPacking.encoding == Encoding::Float ? channel : Saturate(channel);
+            const Rgba beneath = Decode<kFormat>(old);
+            if (shortcut == Shortcut::None) {
+                // Copies, so that the usual case stays in registers.
+                Rgba blended = color;
+                BlendAnyhow(setup, blended, Rgba(beneath));
+                color = blended;
+            } else {
+                changed = hn::And(changed, BlendUsually(shortcut, color, beneath));
+            }
+        }
+        Packed result = Encode<kFormat>(color);
+#pragma GCC unroll 4
+        for (int word = 0; 4 * word < kPacking.bytes; ++word)
+            result.words[word] = hn::IfVecThenElse(changed, result.words[word], old.words[word]);
+        StorePacked<kPacking.bytes>(result, at);
+    }
+}
+
+template <SurfaceFormat kFormat>
+struct KernelEntry {
+    static constexpr Blender::Kernel kValue = [] {
+        if constexpr (IsByteColor(kFormat)) return Blender::Kernel{};
+        else return &BlendTexelSpan<kFormat>;
+    }();
+};
+
+Blender::Kernel BlendKernel(const Setup& setup) {
+    using enum Shortcut;
+    static constexpr Blender::Kernel kOfBytes[] = {BlendByteSpan<Replace>,  BlendByteSpan<Over>,
+                                                   BlendByteSpan<Add>,      BlendByteSpan<NonPremultiplied>,
+                                                   BlendByteSpan<Additive>, BlendByteSpan<None>};
+    static constexpr auto kOfFormats = TableOfFormats<Blender::Kernel, KernelEntry>(kEveryFormat);
+    return IsByteColor(setup.format) ? kOfBytes[int(ShortcutFor(setup))] : kOfFormats[std::size_t(setup.format)];
 }
 
 }  // namespace
@@ -219,13 +239,10 @@ Blender::Blender(const BlendState& state, int target, SurfaceFormat format, simd
              {ForAlpha(state.alphaSource), ForAlpha(state.alphaDestination), state.alphaFunction},
              state.blendFactor,
              state.writeChannels[target],
-             format,
-             format == SurfaceFormat::Alpha8 ? 8U : (1U << Describe(format).channels) - 1,
-             &TexelSpansFor(level)},
+             format},
+      kernel_(TESSERA_SIMD_PICK(level, BlendKernel)(setup_)),
       readsDestination_(setup_.color != BlendEquation{} || setup_.alpha != BlendEquation{} ||
-                        setup_.channels != ColorWriteChannels::All) {
-    std::tie(floats_, bytes_) = TESSERA_SIMD_PICK(level, BlendKernels)(setup_);
-}
+                        setup_.channels != ColorWriteChannels::All) {}
 
 Filler::Filler(Vector4 color, SurfaceFormat format, simd::Level level)
     : texelBytes_(Describe(format).blockBytes), spans_(&TexelSpansFor(level)) {

@@ -21,6 +21,14 @@ struct BlendEquation {
     bool operator==(const BlendEquation&) const = default;
 };
 
+/// Where a batch goes, by vectors of the blender's instruction set. They may overlap, and are blended in order.
+struct Scatter {
+    /// In pixels, for each vector. All of a vector is read and written back.
+    const std::int32_t* offsets = nullptr;
+    /// For each lane, all bits set if it is blended and none if not. On a multiple of 64 bytes.
+    const std::uint32_t* masks = nullptr;
+};
+
 /// One blend state, for one target's format and write mask. Cheap to make and to copy.
 class Blender {
 public:
@@ -28,12 +36,10 @@ public:
 
     /// If not, Apply only writes, and whatever it covers is hidden.
     bool ReadsDestination() const { return readsDestination_; }
-    /// Blends lanes of the four rows at `rgba` into `count` adjacent pixels. It may read and write on to the next
-    /// multiple of shader::kLaneGroup pixels.
-    void Apply(const shader::Row* rgba, std::byte* pixels, int count) const { floats_(setup_, rgba, pixels, count); }
-    /// The same for colours that are already the bytes R, G, B, A. Only for a Color or ColorBgra target.
-    void ApplyBytes(const std::uint32_t* rgba, std::byte* pixels, int count) const {
-        bytes_(setup_, rgba, pixels, count);
+    /// Blends `count` lanes of the four rows at `rgba`. Unless they are scattered they go to adjacent pixels, which may
+    /// be read and written on to the next multiple of shader::kLaneGroup.
+    void Apply(const shader::Row* rgba, std::byte* pixels, int count, Scatter scatter = {}) const {
+        kernel_(setup_, rgba, pixels, count, scatter);
     }
 
     struct Setup {
@@ -41,17 +47,12 @@ public:
         Color factor;
         ColorWriteChannels channels = ColorWriteChannels::All;
         SurfaceFormat format = SurfaceFormat::Color;
-        /// As a mask: those that the format has.
-        unsigned storedChannels = 0;
-        const TexelSpans* spans = nullptr;
     };
-    template <class Source>
-    using Kernel = void (*)(const Setup& setup, const Source* rgba, std::byte* pixels, int count);
+    using Kernel = void (*)(const Setup& setup, const shader::Row* rgba, std::byte* pixels, int count, Scatter scatter);
 
 private:
     Setup setup_;
-    Kernel<shader::Row> floats_;
-    Kernel<std::uint32_t> bytes_;
+    Kernel kernel_;
     bool readsDestination_;
 };
 

@@ -47,6 +47,11 @@ TexelLayout LayOut(const frame::TextureDesc& desc) {
             .mipOrigin = std::uint32_t(origin + (desc.height + 2) * pitch + desc.width - TexelLayout::kLevelGap)};
 }
 
+frame::TextureRegion WholeLevel(const frame::TextureDesc& desc, int level) {
+    return {
+        .level = level, .width = desc.WidthAt(level), .height = desc.HeightAt(level), .layers = desc.LayersAt(level)};
+}
+
 std::size_t RowBytes(const PixelBuffer& view) { return std::size_t(view.width) * Describe(view.format).blockBytes; }
 
 void CopyRows(const std::byte* from, std::ptrdiff_t fromStride, std::byte* to, std::ptrdiff_t toStride,
@@ -178,12 +183,26 @@ void Texture::Copy(const Texture& source, const frame::TextureRegion& from, cons
 }
 
 void Texture::Touch() {
-    for (int level = 0; level < (desc_.storage ? desc_.levels : 1); ++level)
-        Changed({.level = level, .layers = desc_.LayersAt(level)});
+    for (int level = 0; level < (desc_.storage ? desc_.levels : 1); ++level) Changed(WholeLevel(desc_, level));
+}
+
+std::vector<frame::TextureRegion> Texture::ChangesSince(std::uint64_t version) const {
+    std::vector<frame::TextureRegion> regions;
+    if (version > 0 && version_ - version <= changes_.size()) {
+        std::int64_t spare = std::int64_t{desc_.width} * desc_.height;
+        while (version < version_) {
+            const frame::TextureRegion& region = regions.emplace_back(changes_[++version % changes_.size()]);
+            spare -= std::int64_t{region.width} * region.height;
+        }
+        if (spare >= 0) return regions;
+    }
+    regions.clear();
+    for (int level = 0; level < desc_.levels; ++level) regions.push_back(WholeLevel(desc_, level));
+    return regions;
 }
 
 void Texture::Changed(const frame::TextureRegion& region) {
-    ++version_;
+    changes_[++version_ % changes_.size()] = region;
     if (!desc_.sampled || adopted_) return;
     if (desc_.shape == TextureShape::Cube) return JoinFaces(region.level);
     if (region.x > 0 && region.y > 0) return;
@@ -225,7 +244,7 @@ void Texture::GenerateMips(WorkerPool& workers) {
             const int firstRow = job % bands * rowsPerJob;
             ShrinkRows(level, job / bands, firstRow, std::min(height, firstRow + rowsPerJob));
         });
-        Changed({.level = level, .layers = layers});
+        Changed(WholeLevel(desc_, level));
     }
 }
 
@@ -264,7 +283,7 @@ void Texture::ShrinkRows(int level, int layer, int firstRow, int endRow) {
 
 void Texture::Adopt(const PixelBuffer& memory) {
     adopted_ = memory;
-    ++version_;
+    Touch();
 }
 
 }  // namespace tessera::software

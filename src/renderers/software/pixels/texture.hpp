@@ -1,6 +1,7 @@
 // A texture's memory.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -33,6 +34,10 @@ public:
     PixelBuffer Texels(int level = 0, int layer = 0) const;
     /// Changes whenever the texels do, so that what is derived from them can be cached.
     std::uint64_t Version() const { return version_; }
+    /// Of a flat texture: regions that hold all that has changed since that version, or everything for version 0.
+    std::vector<frame::TextureRegion> ChangesSince(std::uint64_t version) const;
+    /// How many texels past the end of a row of level 0 may be read and written back as they were.
+    int SpareColumns() const { return adopted_ ? 0 : int(layout_.pitch) - desc_.width; }
     /// Call after writing through one of the views.
     void Touch();
 
@@ -67,6 +72,8 @@ private:
     std::vector<std::size_t> blockOffsets_;
     std::optional<PixelBuffer> adopted_;
     std::uint64_t version_ = 1;
+    /// A ring of the regions that led to the latest versions.
+    std::array<frame::TextureRegion, 16> changes_{};
 };
 
 }  // namespace tessera::software

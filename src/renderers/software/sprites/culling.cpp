@@ -1,4 +1,6 @@
 // Walks a tile's sprites from front to back, and keeps only the rectangles of them that can be seen.
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -32,15 +34,6 @@ HWY_INLINE std::uint32_t OrOfLanes(Tag, hn::Vec<Tag> words) {
         const hn::Half<Tag> half;
         return OrOfLanes(half, hn::Or(hn::LowerHalf(half, words), hn::UpperHalf(half, words)));
     }
-}
-
-HWY_INLINE bool IsZero(Words words) { return hn::AllTrue(kWords, hn::Eq(words, hn::Zero(kWords))); }
-
-/// Bit n is set if lane n is not zero.
-HWY_INLINE std::uint64_t NonzeroLanes(Words words) {
-    std::uint8_t bits[8]{};
-    hn::StoreMaskBits(kWords, hn::Eq(words, hn::Zero(kWords)), bits);
-    return (kLanes > 8 ? bits[0] | bits[1] << 8 : bits[0]) ^ ((1U << kLanes) - 1);
 }
 
 /// For a vector of a tile's columns, the rows where a sprite shows, and those where it hides what is behind it.
@@ -124,7 +117,7 @@ public:
             Keep({.sprite = &sprite, .smallCount = std::uint8_t(count)});
             return true;
         }
-        if (sprite.GetRoute() > Route::Shifted) __builtin_prefetch(sprite.mapping);
+        if (sprite.GetRoute() > Route::Shifted) hwy::Prefetch(sprite.mapping);
         if (sprite.Has(Placed::kSmall) || !culls_) Keep(tile_.Cut(sprite));
         else Cull(tile_.Cut(sprite));
         return untilCheck_ > 0 || !IsHidden();
@@ -209,12 +202,13 @@ private:
         const Placed& sprite = *part.sprite;
         const Material& material = materials_[sprite.MaterialIndex()];
         const Route route = sprite.GetRoute();
-        const bool canHide = sprite.tint >> 24 == 0xFF &&
+        const bool crisp = !sprite.Has(Placed::kSoft);
+        const bool canHide = crisp && sprite.tint >> 24 == 0xFF &&
                              (material.blending == Blending::Over || material.blending == Blending::Straight);
-        const bool opaque = material.hides || (canHide && sprite.Has(Placed::kOpaque));
+        const bool opaque = (crisp && material.hides) || (canHide && sprite.Has(Placed::kOpaque));
         const bool surveyed = sprite.Has(Placed::kSurveyed);
-        if (route > Route::Shifted && sprite.mapping->outline) {
-            if (part.Width() > 2 * Tile::kBlockWidth && !Narrow(part)) return;
+        if (route > Route::Shifted && sprite.mapping->turned) {
+            if (crisp && part.Width() > 2 * Tile::kBlockWidth && !Narrow(part)) return;
             part.opaque = opaque;
             if (!anyCovered_ || Uncovered(part)) Keep(part);
         } else if (opaque) {

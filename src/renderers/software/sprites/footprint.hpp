@@ -10,36 +10,38 @@ namespace tessera::software::sprites {
 
 /// One axis of one mip level, in 1/256 texel.
 struct Axis {
-    static constexpr int kTexel = 256, kHalf = kTexel / 2;
+    static constexpr int kTexelBits = 8, kTexel = 1 << kTexelBits, kHalf = kTexel / 2;
 
     /// Positions are held between these before they are addressed.
     float low, high;
     float subtexels;
-    /// Clamp whenever the positions stay inside the texture; `low` and `high` then do all the addressing.
+    /// Clamp whenever the positions stay inside the texture, or its border; `low` and `high` then do all the
+    /// addressing.
     TextureAddressMode mode;
 
     /// `low` and `high` are texture coordinates.
     [[gnu::always_inline]] static Axis Of(float low, float high, int size, TextureAddressMode mode) {
-        const auto end = float(size * kTexel), first = float(kHalf), last = end - first;
+        const auto end = float(size * kTexel), first = float(mode == TextureAddressMode::Border ? -kHalf : kHalf),
+                   last = end - first;
         low *= end;
         high *= end;
-        if (mode != TextureAddressMode::Clamp && (low < first - 0.25f || high > last + 0.25f))
-            return {low, high, end, mode};
+        const bool repeats = mode == TextureAddressMode::Wrap || mode == TextureAddressMode::Mirror;
+        if (repeats && (low < first - 0.25f || high > last + 0.25f)) return {low, high, end, mode};
         return {std::min(std::max(low, first), last), std::min(std::max(high, first), last), end,
                 TextureAddressMode::Clamp};
     }
 
     /// The first and last texels that count.
     int First(bool linear) const {
-        return mode == TextureAddressMode::Clamp ? (Rounded(low) - (linear ? kHalf : 0)) / kTexel : 0;
+        return mode == TextureAddressMode::Clamp ? (Rounded(low) - (linear ? kHalf : 0)) >> kTexelBits : 0;
     }
     int Last(bool linear) const {
-        return (mode == TextureAddressMode::Clamp ? Rounded(high) + (linear ? kHalf - 1 : 0) : int(subtexels) - 1) /
-               kTexel;
+        return (mode == TextureAddressMode::Clamp ? Rounded(high) + (linear ? kHalf - 1 : 0) : int(subtexels) - 1) >>
+               kTexelBits;
     }
 
 private:
-    static int Rounded(float position) { return int(position + 0x1p23f) - (1 << 23); }
+    static int Rounded(float position) { return int(position + 0x1.8p23f) - (3 << 22); }
 };
 
 struct Footprint {

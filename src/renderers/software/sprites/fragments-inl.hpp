@@ -64,8 +64,14 @@ HWY_INLINE void TrimSpans(const Outline& outline, Area area, std::int32_t* lefts
     }
 }
 
-/// For each row of `area`, the first covered column and the one after the last.
-HWY_INLINE void FindSpans(const Outline* outline, Area area, std::int32_t* lefts, std::int32_t* rights) {
+/// The pixels of a part whose centres are covered or, given a `sample` in pixels from the centre, whose samples there
+/// are between the sprite's left and right sides.
+HWY_INLINE void FindSpans(const Part& part, const Tile& tile, Spans& spans, glm::dvec2 sample = {0, 0}) {
+    const bool mapped = part.sprite->GetRoute() > Route::Shifted;
+    const Outline* outline = mapped ? part.sprite->mapping->outline : nullptr;
+    const Area area = mapped ? AreaFromAnchor(part, tile) : Area::Of(part.left, part.top, part.right, part.bottom);
+    std::int32_t *lefts = spans.lefts, *rights = spans.rights;
+    spans.toTile = part.left - area.left;
     if (outline && outline->trimmed) {
         TrimSpans(*outline, area, lefts, rights);
     } else {
@@ -79,11 +85,11 @@ HWY_INLINE void FindSpans(const Outline* outline, Area area, std::int32_t* lefts
     const hn::ScalableTag<double> doubles;
     const hn::Rebind<std::int32_t, decltype(doubles)> ints;
     constexpr int kRows = int(hn::MaxLanes(doubles));
-    auto y = hn::Add(hn::PromoteTo(doubles, hn::LowerHalf(ints, LaneNumbers())), hn::Set(doubles, area.top));
+    auto y = hn::Add(hn::PromoteTo(doubles, hn::LowerHalf(ints, LaneNumbers())), hn::Set(doubles, area.top + sample.y));
     for (int row = 0; row < area.Height(); row += kRows, y = hn::Add(y, hn::Set(doubles, kRows))) {
         const auto crossing = [&](int i) HWY_ATTR {
             const Outline::Edge& edge = outline->edges[i];
-            return hn::Add(hn::Set(doubles, edge.start), hn::Mul(hn::Set(doubles, edge.slope), y));
+            return hn::Add(hn::Set(doubles, edge.start - sample.x), hn::Mul(hn::Set(doubles, edge.slope), y));
         };
         const auto low = hn::PromoteTo(doubles, hn::Load(ints, lefts + row));
         const auto high = hn::PromoteTo(doubles, hn::Load(ints, rights + row));
@@ -97,12 +103,9 @@ HWY_INLINE void FindSpans(const Outline* outline, Area area, std::int32_t* lefts
 
 /// Calls `consume(list)` until the part is done.
 template <class Consume>
-HWY_INLINE void ForEachList(const Part& part, const Tile& tile, int stride, Consume consume) {
+HWY_INLINE void ForEachList(const Part& part, const Tile& tile, const Spans& spans, int stride, Consume consume) {
     const Mapping& mapping = *part.sprite->mapping;
     const Area area = AreaFromAnchor(part, tile);
-    alignas(64) std::int32_t lefts[kTileHeight], rights[kTileHeight];
-    FindSpans(mapping.outline, area, lefts, rights);
-
     Fragments list;
     const Ints steps = hn::Mul(LaneNumbers(), hn::Set(kInts, kLanes));
     const int firstOffset = part.top * stride + part.left - area.left;
@@ -110,8 +113,8 @@ HWY_INLINE void ForEachList(const Part& part, const Tile& tile, int stride, Cons
         int count = 0;
         for (; row < area.Height() && count < Fragments::kEnough; ++row) {
             const Vector2 start = mapping.origin + mapping.perY * float(area.top + row);
-            const int right = rights[row];
-            int left = std::min(lefts[row], right);
+            const int right = spans.rights[row];
+            int left = std::min(spans.lefts[row], right);
             const int end = count + int(unsigned(right - left + kLanes - 1) / kLanes);
             // Writes a whole vector of entries; the next row overwrites those that are not needed.
             do {

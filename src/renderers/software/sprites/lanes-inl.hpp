@@ -32,6 +32,18 @@ HWY_INLINE LaneMask FirstLanes(int count) {
     return hn::RebindMask(kWords, hn::Lt(LaneNumbers(), hn::Set(kInts, count)));
 }
 
+/// Each lane must have all of its bits set, or none.
+HWY_INLINE bool AnySet(Words lanes) { return !hn::AllFalse(kWords, hn::MaskFromVec(lanes)); }
+
+HWY_INLINE bool IsZero(Words words) { return hn::AllTrue(kWords, hn::Eq(words, hn::Zero(kWords))); }
+
+/// Bit n is set if lane n is not zero.
+HWY_INLINE std::uint64_t NonzeroLanes(Words words) {
+    std::uint8_t bits[8]{};
+    hn::StoreMaskBits(kWords, hn::Eq(words, hn::Zero(kWords)), bits);
+    return (kLanes > 8 ? bits[0] | bits[1] << 8 : bits[0]) ^ ((1U << kLanes) - 1);
+}
+
 }  // namespace tessera::software::sprites::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <functional>
 
-#include "renderers/software/pixels/texture.hpp"
 #include "renderers/software/sprites/scene.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -34,12 +34,6 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace tessera::software::sprites {
-namespace {
-
-/// A texture waits one frame more for each this many texels, which bounds the work wasted on one that keeps changing.
-constexpr std::uint64_t kTexelsPerFrame = 1 << 20;
-
-}  // namespace
 
 // Rows and columns beyond the edges are left clear and opaque at once, which changes no neighbour when they are merged.
 Opacity::Opacity(const PixelBuffer& texels, bool linear, std::uint64_t serial, WorkerPool& workers, simd::Level level)
@@ -74,23 +68,6 @@ void Opacity::Widen(int width) {
         widen(&words_[group], std::bit_or());
         widen(&words_[group + planeStride_], std::bit_and());
     }
-}
-
-const Opacity* OpacityCache::Find(frame::TextureId id, const Texture& texture, bool linear, std::uint64_t frame) {
-    if (id.index >= entries_.size()) entries_.resize(id.index + 1);
-    Entry& entry = entries_[id.index];
-    if (entry.id != id || entry.version != texture.Version()) entry = {id, texture.Version(), frame};
-    std::unique_ptr<Opacity>& opacity = entry.byFilter[linear];
-    const std::uint64_t texels = std::uint64_t(texture.Desc().width) * texture.Desc().height;
-    if (!opacity && frame > entry.sinceFrame + texels / kTexelsPerFrame)
-        opacity = std::make_unique<Opacity>(texture.Texels(), linear, ++surveys_, workers_, level_);
-    return opacity.get();
-}
-
-void OpacityCache::Sweep() {
-    if (entries_.empty()) return;
-    Entry& entry = entries_[swept_++ % entries_.size()];
-    if (!resources_.textures.Find(entry.id)) entry = {};
 }
 
 }  // namespace tessera::software::sprites

@@ -1,13 +1,11 @@
 // Where textures are opaque and where they are clear.
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <memory>
 #include <vector>
 
-#include "renderers/software/resources.hpp"
 #include "renderers/software/worker_pool.hpp"
+#include "simd/level.hpp"
 #include "tessera/pixel_buffer.hpp"
 
 namespace tessera::software::sprites {
@@ -43,32 +41,6 @@ private:
     std::vector<std::uint32_t> words_;
     std::uint64_t serial_;
     bool allOpaque_ = true;
-};
-
-/// Surveys a texture once it has stayed the same for long enough to repay the work.
-class OpacityCache {
-public:
-    OpacityCache(const Resources& resources, WorkerPool& workers, simd::Level level)
-        : resources_(resources), workers_(workers), level_(level) {}
-
-    /// Null if it is too soon. The result is valid until the texture changes or is destroyed.
-    const Opacity* Find(frame::TextureId id, const Texture& texture, bool linear, std::uint64_t frame);
-    /// Frees a little of what was kept for destroyed textures.
-    void Sweep();
-
-private:
-    struct Entry {
-        frame::TextureId id{};
-        std::uint64_t version = 0, sinceFrame = 0;
-        std::array<std::unique_ptr<Opacity>, 2> byFilter{};
-    };
-
-    const Resources& resources_;
-    WorkerPool& workers_;
-    simd::Level level_;
-    std::vector<Entry> entries_;
-    std::size_t swept_ = 0;
-    std::uint64_t surveys_ = 0;
 };
 
 }  // namespace tessera::software::sprites

@@ -56,15 +56,17 @@ void TraceTrim(const Mapping& mapping, const Material& material, const Silhouett
 }  // namespace
 
 void TraceOutline(const Corners& at, const Mapping& mapping, const Material& material, const Silhouette* silhouette,
-                  Area box, Outline& outline) {
+                  Area box, bool soft, Outline& outline) {
     outline.trimmed = silhouette && !silhouette->opaque && box.Width() <= kWidestTrimmed;
     if (outline.trimmed) {
-        TraceTrim(mapping, material, *silhouette, outline);
         const Area &visible = silhouette->visible, &surveyed = silhouette->surveyed;
         const int gap = std::min({visible.left - surveyed.left, visible.top - surveyed.top,
                                   surveyed.right - visible.right, surveyed.bottom - visible.bottom});
-        // With a clear rim the sprite's own sides cut nothing off.
-        if (gap > 0) {
+        // Without a clear rim, a centre outside a soft sprite may be clamped to a visible texel.
+        if (soft && gap <= 0) outline.trimmed = false;
+        else TraceTrim(mapping, material, *silhouette, outline);
+        // With one, the sprite's own sides cut no centre off.
+        if (gap > 0 && !soft) {
             outline.leftEnd = 0;
             outline.rightBegin = 4;
             return;

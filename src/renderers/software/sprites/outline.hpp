@@ -9,9 +9,6 @@
 
 namespace tessera::software::sprites {
 
-/// Corners snap to this fraction of a pixel.
-inline constexpr int kSubpixels = 256;
-
 /// Whole subpixels from the centre of the anchor, in the order of frame::SpriteQuad.
 struct Corners {
     std::array<double, 4> x, y;
@@ -39,8 +36,8 @@ inline void MapCorners(const Corners& at, const frame::SpriteQuad& quad, const P
     mapping.clockwise = area > 0;
 }
 
-/// `silhouette` may be null.
+/// `silhouette` may be null. A `soft` sprite is covered by sample, but its texels are still read at pixel centres.
 void TraceOutline(const Corners& at, const Mapping& mapping, const Material& material, const Silhouette* silhouette,
-                  Area box, Outline& outline);
+                  Area box, bool soft, Outline& outline);
 
 }  // namespace tessera::software::sprites

@@ -1,9 +1,9 @@
-// Paints the parts of a tile with the fused kernels, in memory that stays in the first-level cache.
+// Paints the parts of a tile, in the target itself or in memory that stays in the cache.
 #include <algorithm>
-#include <ranges>
+#include <bit>
+#include <cstring>
+#include <span>
 
-#include "renderers/software/depth_buffer.hpp"
-#include "renderers/software/pixels/texture.hpp"
 #include "renderers/software/sprites/footprint.hpp"
 #include "renderers/software/sprites/stages.hpp"
 
@@ -11,213 +11,173 @@
 #define HWY_TARGET_INCLUDE "renderers/software/sprites/painting.cpp"
 #include <hwy/foreach_target.h>
 
-#include "renderers/software/sprites/depth_plane-inl.hpp"
-#include "renderers/software/sprites/resampling-inl.hpp"
+#include "renderers/software/sprites/depth_stencil-inl.hpp"
+#include "renderers/software/sprites/painter-inl.hpp"
+#include "renderers/software/sprites/sample_planes-inl.hpp"
 #include "simd/dispatch.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tessera::software::sprites::HWY_NAMESPACE {
 namespace {
 
-template <Blending kBlending, bool kTinted>
-constexpr const Kernels* kOf = &kKernelsOf<Sink<kBlending, kTinted>>;
-
-/// By blending, then by whether there is a tint.
-constexpr const Kernels* kKernels[][2] = {
-    {kOf<Blending::Replace, false>, kOf<Blending::Replace, true>},
-    {kOf<Blending::Over, false>, kOf<Blending::Over, true>},
-    {kOf<Blending::Add, true>, kOf<Blending::Add, true>},
-    {kOf<Blending::Additive, true>, kOf<Blending::Additive, true>},
-    {kOf<Blending::Straight, false>, kOf<Blending::Straight, true>},
-    {&kKernelsOf<RecipeSink>, &kKernelsOf<RecipeSink>},
-};
-
-/// Touches exactly `count` pixels of each. A caller's memory may have any alignment.
-template <bool kSwap>
-HWY_INLINE void CopyPixels(const std::byte* from, std::byte* to, int count) {
-    const auto copy = [&](int x) HWY_ATTR {
-        const auto pixels = hn::LoadU(kBytes, reinterpret_cast<const std::uint8_t*>(from) + 4 * x);
-        hn::StoreU(kSwap ? hn::BitCast(kBytes, SwapRedAndBlue(hn::BitCast(kWords, pixels))) : pixels, kBytes,
-                   reinterpret_cast<std::uint8_t*>(to) + 4 * x);
-    };
-    if (count >= kLanes) {
-        for (int x = 0; x < count - kLanes; x += kLanes) copy(x);
-        copy(count - kLanes);
-        return;
-    }
-    std::copy_n(from, 4 * count, to);
-    for (int x = 0; kSwap && x < count; ++x) std::swap(to[4 * x], to[4 * x + 2]);
-}
-
-/// Four-byte pixels, from a top left corner.
-struct Rows {
-    std::byte* pixels;
-    std::ptrdiff_t stride;
-
-    Rows From(int x, int y) const { return {pixels + y * stride + 4 * x, stride}; }
-};
-
-Rows RowsOf(const PixelBuffer& buffer) { return {buffer.pixels, buffer.stride}; }
-Rows RowsOf(std::uint32_t* pixels, int stride) { return {reinterpret_cast<std::byte*>(pixels), 4 * stride}; }
-
-void CopyRows(Rows from, Rows to, int width, int height, bool swap) {
-    for (int y = 0; y < height; ++y) {
-        if (swap) CopyPixels<true>(from.From(0, y).pixels, to.From(0, y).pixels, width);
-        else CopyPixels<false>(from.From(0, y).pixels, to.From(0, y).pixels, width);
-    }
-}
-
-Texels WordsOf(const PixelBuffer& buffer) {
-    return {reinterpret_cast<const std::uint32_t*>(buffer.pixels), buffer.stride / 4};
-}
-
-class Painter {
+/// Takes each part to the path that suits it and the target.
+class PartPainter {
 public:
-    Painter(const Scene& scene, const Tile& tile, Block pixels, Canvas& canvas)
-        : scene_(scene), tile_(tile), pixels_(pixels), canvas_(canvas), materials_(scene.materials.data()) {}
+    /// `pixels` are in the scene's format. With more than one of `planes`, they are the canvas's.
+    PartPainter(const Scene& scene, const Tile& tile, const PixelBuffer& pixels, int planes, Canvas& canvas)
+        : scene_(scene),
+          tile_(tile),
+          canvas_(canvas),
+          materials_(scene.materials.data()),
+          pixels_{reinterpret_cast<std::uint32_t*>(pixels.pixels), std::int32_t(pixels.stride) / scene.pixelBytes,
+                  std::int16_t(tile.width), std::int16_t(tile.height)},
+          layer_{canvas.layer.words, kTileStride, pixels_.width, pixels_.height},
+          planes_(planes) {}
 
-    HWY_INLINE void Paint(const Part& part) {
-        const Placed& first = *part.sprite;
-        const Material& material = materials_[first.MaterialIndex()];
-        const Blending blending = part.opaque && !material.hides ? Blending::Replace : material.blending;
-        const Kernels& kernels = *kKernels[int(blending)][first.Has(Placed::kTinted)];
-        const std::span small(&first, part.smallCount);
-        if (small.empty()) Paint(part, material, kernels);
-        else if (first.GetRoute() == Route::Copy && material.order == TexelOrder::Rgba)
-            kernels.copyMany(small, tile_, pixels_, WordsOf(material.texels), &material.pipeline->recipe);
-        else
-            for (const Placed& sprite : small) Paint(tile_.Cut(sprite), material, kernels);
+    HWY_INLINE void PaintAll() {
+        const bool plain = planes_ == 1 && scene_.BlendsBytes() && !scene_.depth;
+        Painter painter(tile_, pixels_, canvas_);
+        for (const Part *front = tile_.parts.data(), *end = front + tile_.parts.size(); end != front;) {
+            const Part& part = *--end;
+            const Placed& first = *part.sprite;
+            if (first.GetRoute() == Route::Shaded && planes_ == 1) {
+                while (end != front && end[-1].sprite->GetRoute() == Route::Shaded) --end;
+                Shade({end, &part + 1}, scene_.depth ? &canvas_.tests : nullptr);
+                continue;
+            }
+            const Material& material = materials_[first.MaterialIndex()];
+            const Blending blending = part.opaque ? Blending::Replace : material.blending;
+            const Kernels& kernels = *kKernels[int(blending)][first.Has(Placed::kTinted)];
+            if (plain && part.smallCount > 0 && first.GetRoute() == Route::Copy && material.order == TexelOrder::Rgba) {
+                kernels.copyMany({&first, part.smallCount}, tile_, pixels_, WordsOf(material.texels),
+                                 &material.pipeline->recipe);
+                continue;
+            }
+            for (int i = 0; i < std::max<int>(part.smallCount, 1); ++i) {
+                const Part each = part.smallCount == 0 ? part : tile_.Cut(part.sprite[i]);
+                if (!plain) PaintRare(each, material, kernels);
+                else if (!painter.Paint(each, material, kernels, nullptr)) Shade({&each, 1}, nullptr);
+            }
+        }
     }
 
 private:
-    HWY_INLINE void Paint(const Part& part, const Material& material, const Kernels& kernels) {
+    std::byte* Bytes() const { return reinterpret_cast<std::byte*>(pixels_.pixels); }
+
+    HWY_NOINLINE void Shade(std::span<const Part> parts, TestPlanes* tests) {
+        scene_.shade(scene_, tile_, {parts, Bytes(), pixels_.stride, tests}, canvas_.rows);
+    }
+
+    HWY_NOINLINE bool PaintOn(Block block, const Part& part, const Material& material, const Kernels& kernels,
+                              const Spans* spans = nullptr) {
+        return Painter(tile_, block, canvas_).Paint(part, material, kernels, spans);
+    }
+
+    HWY_NOINLINE void PaintRare(const Part& part, const Material& material, const Kernels& kernels) {
+        if (planes_ > 1) return PaintSamples(part, material);
+        const auto paint = [&]() HWY_ATTR {
+            if (!PaintOn(pixels_, part, material, kernels)) Shade({&part, 1}, nullptr);
+        };
+        const frame::RenderState& state = *material.pipeline->state;
+        if (scene_.depth && IsTested(state.depthStencil))
+            PaintTested(part, tile_, state, canvas_.tests, pixels_.pixels, paint);
+        else if (scene_.BlendsBytes()) paint();
+        else if (PaintOn(layer_, part, material, *kOf<Blending::Replace, false>)) BlendLayer(part, material);
+        else Shade({&part, 1}, nullptr);
+    }
+
+    /// Tints and blends the layer's texels in floats, as the stock shader would.
+    void BlendLayer(const Part& part, const Material& material) {
+        constexpr int kVectors = shader::kBatchLanes / kLanes;
+        const Blender& blender = part.opaque ? *scene_.replacer : material.pipeline->blender;
+        const bool keepsClear =
+            part.opaque || material.blending == Blending::Replace || material.blending == Blending::Other;
+        const Vector4 tint = std::bit_cast<Color>(part.sprite->tint).ToVector();
+        Spans spans;
+        FindSpans(part, tile_, spans);
+        shader::Row rgba[4];
+        alignas(64) std::uint32_t masks[shader::kBatchLanes];
+        std::int32_t offsets[kVectors];
+        int count = 0;
+        for (int row = 0, y = part.top; y < part.bottom; ++row, ++y) {
+            for (int x = spans.lefts[row] + spans.toTile, end = spans.rights[row] + spans.toTile; x < end;
+                 x += kLanes) {
+                const Words inside = hn::VecFromMask(kWords, FirstLanes(end - x));
+                const Words texels = hn::And(hn::LoadU(kWords, layer_.pixels + y * kTileStride + x), inside);
+                const Floats units[4] = {UnitFromByte<0>(texels), UnitFromByte<1>(texels), UnitFromByte<2>(texels),
+                                         UnitFromByte<3>(texels)};
+#pragma GCC unroll 4
+                for (int c = 0; c < 4; ++c)
+                    hn::Store(hn::Mul(units[c], hn::Set(kFloats, tint[c])), kFloats, rgba[c].lanes + count * kLanes);
+                hn::Store(inside, kWords, masks + count * kLanes);
+                offsets[count] = y * pixels_.stride + x;
+                count += keepsClear | !IsZero(texels);
+                if (count < kVectors) continue;
+                blender.Apply(rgba, Bytes(), count * kLanes, {offsets, masks});
+                count = 0;
+            }
+        }
+        blender.Apply(rgba, Bytes(), count * kLanes, {offsets, masks});
+    }
+
+    /// Finds a part's colours once, and blends them into the plane of each sample that it covers.
+    void PaintSamples(const Part& part, const Material& material) {
         const Placed& sprite = *part.sprite;
-        const Brush brush{sprite.tint, &material.pipeline->recipe};
-        const Block block = pixels_.Within(part);
-        const int x = tile_.x + part.left, y = tile_.y + part.top;
-        const Route route = sprite.GetRoute();
-        if (route == Route::Copy) {
-            const int column = x + (sprite.unit.shiftX >> kSubtexelBits),
-                      row = y + (sprite.unit.shiftY >> kSubtexelBits);
-            const Texels texels = Read(material, material.texels, column, row, block.width, block.height);
-            kernels.copy(block, {texels.At(column, row), texels.stride}, brush);
-        } else if (route == Route::Shifted) {
-            Shift shift{
-                {}, x * kSubtexels + sprite.unit.shiftX, y * kSubtexels + sprite.unit.shiftY, sprite.unit.limits};
-            shift.texels =
-                Read(material, material.texels, shift.x >> kSubtexelBits,
-                     std::max<int>(shift.y >> kSubtexelBits, shift.limits.top), block.width + 1, block.height + 1);
-            kernels.shift(block, shift, brush);
-        } else if (route == Route::Solid) {
-            kernels.fill(block, *WordsOf(material.texels).At(sprite.unit.limits.left, sprite.unit.limits.top), brush);
-        } else if (route == Route::Shaded || !PaintMapped(part, material, kernels, brush)) {
-            const Surface surface{reinterpret_cast<std::byte*>(pixels_.pixels), 4 * pixels_.stride, 4};
-            scene_.shade(scene_, tile_, part, surface, canvas_.rows);
+        const bool soft = sprite.Has(Placed::kSoft),
+                   turned = sprite.GetRoute() > Route::Shifted && sprite.mapping->turned;
+        std::array<Part, kMaxSamples> covered;
+        std::array<Spans, kMaxSamples> spans;
+        for (int sample = 0; sample < planes_; ++sample) {
+            const glm::ivec2 offset = soft ? SampleOffset(planes_, sample) : glm::ivec2{0};
+            covered[sample] = soft ? CutToSample(part, tile_, offset) : part;
+            if (turned) FindSpans(covered[sample], tile_, spans[sample], glm::dvec2(offset) / double{kSubpixels});
         }
-    }
+        Spans all;
+        if (turned) Unite(part, std::span(covered).first(planes_), spans.data(), all);
+        const Spans* given = turned ? &all : nullptr;
+        if (!PaintOn(layer_, part, material, *kKernels[int(Blending::Replace)][sprite.Has(Placed::kTinted)], given))
+            scene_.shade(scene_, tile_,
+                         {{&part, 1}, reinterpret_cast<std::byte*>(layer_.pixels), kTileStride, nullptr, given, true},
+                         canvas_.rows);
 
-    /// Texels as R, G, B, A. Those outside the given rectangle may hold anything, but a vector or a row more can be
-    /// read.
-    HWY_INLINE Texels Read(const Material& material, const PixelBuffer& level, int column, int row, int width,
-                           int height) {
-        return material.order == TexelOrder::Rgba ? WordsOf(level)
-                                                  : Convert(material, level, column, row, width, height);
-    }
-
-    HWY_NOINLINE Texels Convert(const Material& material, const PixelBuffer& level, int column, int row, int width,
-                                int height) {
-        const std::size_t size = std::size_t(width) * (height + 1) + 4 * kMaxLanes;
-        if (canvas_.window.size() < size) canvas_.window.resize(size);
-        std::uint32_t* window = canvas_.window.data();
-        height = std::min(height, level.height + 1 - row);
-        if (material.order == TexelOrder::Bgra) {
-            CopyRows(RowsOf(level).From(column, row), RowsOf(window, width), width, height, true);
-        } else {
-            const hn::Rebind<std::uint8_t, hn::ScalableTag<std::int32_t>> bytes;
-            const std::uint32_t* palette = material.pipeline->palette;
-            for (int y = 0; y < height; ++y) {
-                const auto* indices = reinterpret_cast<const std::uint8_t*>(level.Row(row + y)) + column;
-                for (int x = 0; x < width; x += kLanes)
-                    hn::StoreU(hn::GatherIndex(kWords, palette, hn::PromoteTo(kInts, hn::LoadU(bytes, indices + x))),
-                               kWords, window + y * width + x);
+        const Kernels& kernels = *kKernels[int(part.opaque ? Blending::Replace : material.blending)][false];
+        const Brush untinted{~0U, &material.pipeline->recipe};
+        for (int sample = 0; sample < planes_; ++sample) {
+            const Part& each = covered[sample];
+            const Block plane{canvas_.pixels[sample].words, kTileStride, pixels_.width, pixels_.height};
+            if (each.Width() <= 0 || each.Height() <= 0) continue;
+            if (!turned) {
+                kernels.copy(plane.Within(each), {layer_.Within(each).pixels, kTileStride}, untinted);
+                continue;
             }
+            ForEachList(each, tile_, spans[sample], kTileStride, [&](const Fragments& list) HWY_ATTR {
+                Words colors[Fragments::kCapacity];
+                for (int i = 0; i < list.count; ++i) colors[i] = hn::LoadU(kWords, layer_.pixels + list.offset[i]);
+                kernels.putPicked(plane.pixels, list, colors, untinted);
+            });
         }
-        return {window - (std::ptrdiff_t(row) * width + column), width};
     }
 
-    /// False if the texels would take longer to convert than the general path takes.
-    HWY_INLINE bool FindLevel(const Part& part, const Material& material, int index, Level& level) {
-        const Mapping& mapping = *part.sprite->mapping;
-        const PixelBuffer texels = index == 0 ? material.texels : material.texture->Texels(index);
-        if (material.order == TexelOrder::Rgba) {
-            level = {WordsOf(texels), FootprintOf(mapping, material, texels.width, texels.height)};
-            return true;
-        }
-        level.footprint = FootprintOf(mapping, material, AreaFromAnchor(part, tile_), texels.width, texels.height);
-        const Axis &x = level.footprint.x, &y = level.footprint.y;
-        const int left = x.First(mapping.linear), width = x.Last(mapping.linear) - left + 2;
-        const int top = y.First(mapping.linear), height = y.Last(mapping.linear) - top + 2;
-        if (width * height > 8 * part.Width() * part.Height() + 1024) return false;
-        level.texels = Convert(material, texels, left, top, width, height);
-        return true;
-    }
-
-    HWY_NOINLINE bool PaintMapped(const Part& part, const Material& material, const Kernels& kernels, Brush brush) {
-        const Mapping& mapping = *part.sprite->mapping;
-        const bool mixes = mapping.levelFraction != 0;
-        // Converted texels have one window, and a turned sprite mixes only filtered levels.
-        if (mixes && (material.order != TexelOrder::Rgba || (mapping.outline && !mapping.linear))) return false;
-        Level levels[2];
-        for (int i = 0; i <= int(mixes); ++i)
-            if (!FindLevel(part, material, mapping.level + i, levels[i])) return false;
-        if (mapping.outline) {
-            PaintTurned(part, levels, kernels, brush);
-            return true;
-        }
-
-        const auto draw = mapping.linear ? DrawStretched : DrawPicked;
-        const Area area = AreaFromAnchor(part, tile_);
-        const Block block = pixels_.Within(part);
-        if (mixes) {
-            const Block layer{canvas_.layer.data(), kTileStride, block.width, block.height};
-            draw(layer, mapping, area, levels[0], *kOf<Blending::Replace, false>, {});
-            draw(layer, mapping, area, levels[1], kKernelsOf<MixSink>, {mapping.levelFraction, nullptr});
-            kernels.copy(block, {layer.pixels, kTileStride}, brush);
-        } else {
-            draw(block, mapping, area, levels[0], kernels, brush);
-        }
-        return true;
-    }
-
-    HWY_NOINLINE void PaintTurned(const Part& part, const Level* levels, const Kernels& kernels, Brush brush) {
-        const Mapping& mapping = *part.sprite->mapping;
-        const Axis &x = levels[0].footprint.x, &y = levels[0].footprint.y;
-        const bool linear = mapping.linear, mixes = mapping.levelFraction != 0;
-        const bool solid = !mixes && x.First(linear) == x.Last(linear) && y.First(linear) == y.Last(linear);
-        ForEachList(part, tile_, pixels_.stride, [&](const Fragments& list) HWY_ATTR {
-            if (solid || !linear) {
-                Words texels[Fragments::kCapacity];
-                if (!solid) FetchFragments(list, mapping, levels[0], texels);
-                for (int i = 0; solid && i < list.count; ++i)
-                    texels[i] = hn::Set(kWords, *levels[0].texels.At(x.First(linear), y.First(linear)));
-                return kernels.putPicked(pixels_.pixels, list, texels, brush);
+    /// Spans of `whole` that hold those of all its `pieces`.
+    static void Unite(const Part& whole, std::span<const Part> pieces, const Spans* spans, Spans& all) {
+        all.toTile = spans[0].toTile;
+        std::ranges::fill(all.lefts, whole.right - all.toTile);
+        std::ranges::fill(all.rights, whole.left - all.toTile);
+        for (const Part& piece : pieces) {
+            for (int row = 0, at = piece.top - whole.top; row < piece.Height(); ++row, ++at) {
+                all.lefts[at] = std::min(all.lefts[at], spans->lefts[row]);
+                all.rights[at] = std::max(all.rights[at], spans->rights[row]);
             }
-            Channels colors[Fragments::kCapacity], smaller[Fragments::kCapacity];
-            FetchFragments(list, mapping, levels[0], colors);
-            if (mixes) {
-                FetchFragments(list, mapping, levels[1], smaller);
-                const Shorts weight = MixWeight(hn::Set(kInts, mapping.levelFraction));
-                for (int i = 0; i < list.count; ++i) colors[i] = Mix(colors[i], smaller[i], weight);
-            }
-            kernels.putFiltered(pixels_.pixels, list, colors, brush);
-        });
+            ++spans;
+        }
     }
 
     const Scene& scene_;
     const Tile& tile_;
-    Block pixels_;
     Canvas& canvas_;
     const Material* materials_;
+    Block pixels_, layer_;
+    int planes_;
 };
 
 Area Overlap(Area a, Area b) {
@@ -231,42 +191,48 @@ Area PaintedArea(const Tile& tile) {
         if (part.smallCount == 0) add(part);
         for (int i = 0; i < part.smallCount; ++i) add(tile.Cut(part.sprite[i]));
     }
-    return area;
+    // In whole vectors, for the planes of samples.
+    return Area::Of(area.left & -kMaxLanes, area.top, std::min((area.right + kMaxLanes - 1) & -kMaxLanes, tile.width),
+                    area.bottom);
+}
+
+/// Between the target and a canvas.
+void CopyArea(const PixelBuffer& from, const PixelBuffer& to, Area area, std::ptrdiff_t pixelBytes) {
+    if (pixelBytes == 4)
+        return CopyRows(RowsOf(from).From(area.left, area.top), RowsOf(to).From(area.left, area.top), area.Width(),
+                        area.Height(), from.format != to.format);
+    for (int y = area.top; y < area.bottom; ++y)
+        std::memcpy(to.Row(y) + area.left * pixelBytes, from.Row(y) + area.left * pixelBytes,
+                    area.Width() * pixelBytes);
 }
 
 }  // namespace
 
-void PaintTile(const Scene& scene, const Tile& tile, std::optional<std::uint32_t> clear, Canvas& canvas) {
-    const Area whole = Area::Of(0, 0, tile.width, tile.height);
-    const Rows target = RowsOf(scene.target).From(tile.x, tile.y), own = RowsOf(canvas.pixels.data(), kTileStride);
-    const bool inPlace = scene.paintsInPlace && tile.x + tile.width + kMaxLanes <= scene.target.width;
-    const Block pixels{inPlace ? reinterpret_cast<std::uint32_t*>(target.pixels) : canvas.pixels.data(),
-                       inPlace ? std::int32_t(target.stride / 4) : kTileStride, whole.right, whole.bottom};
-    const Area changed = clear || inPlace ? whole : PaintedArea(tile);
-    const auto copy = [&](Rows from, Rows to, Area area) {
-        CopyRows(from.From(area.left, area.top), to.From(area.left, area.top), area.Width(), area.Height(),
-                 scene.target.format == SurfaceFormat::ColorBgra);
-    };
+void PaintTile(const Scene& scene, const Tile& tile, const Filler* clear, Canvas& canvas) {
+    const int planes = scene.samples && SamplePlanes(scene, tile).AreNeeded() ? scene.samples->SampleCount() : 1;
+    const bool inPlace = scene.paintsInPlace && planes == 1 &&
+                         tile.x + tile.width + kMaxLanes <= scene.target.width + scene.spareColumns;
+    const std::ptrdiff_t pixelBytes = scene.pixelBytes;
+    const PixelBuffer target{scene.target.Row(tile.y) + tile.x * pixelBytes, tile.width, tile.height,
+                             scene.target.stride, scene.target.format};
+    Plane* own = inPlace ? nullptr : canvas.pixels.Reset(std::max(planes, scene.pixelBytes / 4));
+    const PixelBuffer pixels = inPlace ? target
+                                       : PixelBuffer{reinterpret_cast<std::byte*>(own), tile.width, tile.height,
+                                                     kTileStride * pixelBytes, scene.format};
+    const Area changed = clear || inPlace ? Area::Of(0, 0, tile.width, tile.height) : PaintedArea(tile);
 
     for (const Area block : tile.background) {
         const Area area = Overlap(block, changed);
         if (area.IsEmpty()) continue;
-        if (clear) kOf<Blending::Replace, false>->fill(pixels.Within(area), *clear, {});
-        else if (!inPlace) copy(target, own, area);
+        if (clear) clear->Fill(pixels, {area.left, area.top, area.Width(), area.Height()});
+        else if (!inPlace) CopyArea(target, pixels, area, pixelBytes);
     }
-    Painter painter(scene, tile, pixels, canvas);
-    std::optional<DepthPlane> depth;
-    for (const Part& part : tile.parts | std::views::reverse) {
-        const frame::RenderState* state =
-            scene.depth ? scene.materials[part.sprite->MaterialIndex()].pipeline->state : nullptr;
-        const bool tested = state && state->depthStencil.depthEnable;
-        if (tested && !depth) depth.emplace(*scene.depth, tile, canvas);
-        if (tested && !depth->Test(part, *state)) continue;
-        painter.Paint(part);
-        if (tested) depth->Restore();
-    }
-    if (depth) depth->WriteBack();
-    if (!inPlace) copy(own, target, changed);
+    if (planes > 1) SamplePlanes(scene, tile).Load(own, changed);
+    if (scene.depth) canvas.tests.Load(scene, tile);
+    PartPainter(scene, tile, pixels, planes, canvas).PaintAll();
+    if (scene.depth) canvas.tests.Store(scene, tile);
+    if (planes > 1) SamplePlanes(scene, tile).Store(own, changed);
+    if (!inPlace) CopyArea(pixels, target, changed, pixelBytes);
 }
 
 }  // namespace tessera::software::sprites::HWY_NAMESPACE

@@ -95,10 +95,15 @@ HWY_INLINE Shorts MixWeight(Ints fraction) {
     return hn::ShiftLeft<7>(hn::BitCast(kShorts, ShuffleWithinPixels<0x80008000>(fraction)));
 }
 
+/// Signed values times a weight out of 2^15, rounded with halves up.
+HWY_INLINE Shorts Weigh(Shorts values, Shorts weight) {
+    return hn::BitCast(kShorts,
+                       hn::MulFixedPoint15(hn::BitCast(kSignedShorts, values), hn::BitCast(kSignedShorts, weight)));
+}
+
 /// `from`, moved by a weighted part of the signed `difference`.
 HWY_INLINE Shorts Advance(Shorts from, Shorts difference, Shorts weight) {
-    const auto step = hn::MulFixedPoint15(hn::BitCast(kSignedShorts, difference), hn::BitCast(kSignedShorts, weight));
-    return hn::Add(from, hn::BitCast(kShorts, step));
+    return hn::Add(from, Weigh(difference, weight));
 }
 
 HWY_INLINE Channels Mix(Channels from, Channels to, Shorts weight) {

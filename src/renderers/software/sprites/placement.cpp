@@ -5,6 +5,7 @@
 #include <glm/common.hpp>
 
 #include "base/prefetch.hpp"
+#include "renderers/software/multisample_buffer.hpp"
 #include "renderers/software/sprites/footprint.hpp"
 #include "renderers/software/sprites/outline.hpp"
 #include "renderers/software/sprites/stages.hpp"
@@ -103,7 +104,16 @@ HWY_INLINE IntSides WholeTexture(const Material& material) {
     return Span(hn::Zero(kIntSides), Twice(material.texels.width, material.texels.height));
 }
 
-/// Places the sprites of one run.
+/// How far, in subpixels along either axis, the samples lie from a pixel's centre.
+int SampleReach(int samples) {
+    int reach = 0;
+    for (const auto [x, y] : std::span(kSamplePatterns).subspan(samples - 1, samples))
+        reach = std::max({reach, std::abs(x), std::abs(y)});
+    return reach * (kSubpixels / 16);
+}
+
+/// Places the sprites of one run. With `kSampled`, an edge may pass between the samples of a pixel.
+template <bool kSampled>
 class Placer {
 public:
     HWY_INLINE Placer(const Scene& scene, const Run& run, SilhouetteCache& silhouettes, Chunk& chunk)
@@ -117,7 +127,8 @@ public:
           translation_(Twice(transform_.translation.x, transform_.translation.y)),
           viewport_(Twice(state_.viewport.x * kSubpixels, state_.viewport.y * kSubpixels)),
           clipLow_(Twice(state_.clip.x, state_.clip.y)),
-          clipHigh_(Twice(state_.clip.x + state_.clip.width, state_.clip.y + state_.clip.height)) {}
+          clipHigh_(Twice(state_.clip.x + state_.clip.width, state_.clip.y + state_.clip.height)),
+          reach_(kSampled ? SampleReach(scene.samples->SampleCount()) : 0) {}
 
     /// Returns the end of what it wrote.
     HWY_INLINE Placed* Place(std::span<const SpriteQuad> quads, Placed* next) const {
@@ -148,6 +159,35 @@ private:
 
     static HWY_INLINE bool IsSmall(const Area& box) { return box.Width() * box.Height() < kWorthCulling; }
 
+    /// The pixels whose centres are inside, once the sides have moved outward by some subpixels.
+    static HWY_INLINE IntSides PixelsWithin(IntSides sides, int outward) {
+        constexpr int kRounding = kSubpixels / 2 - 1;
+        return hn::ShiftRight<kSubtexelBits>(
+            hn::Add(sides, Span(Ints4(kRounding - outward), Ints4(kRounding + outward))));
+    }
+
+    /// The pixels that may have a sample inside.
+    HWY_INLINE IntSides BoxOf(IntSides sides) const {
+        return hn::Clamp(PixelsWithin(sides, kSampled ? reach_ : 0), clipLow_, clipHigh_);
+    }
+
+    /// Whether some sample of a box is outside an upright sprite.
+    HWY_INLINE bool IsSoft(IntSides sides, IntSides box) const {
+        if (!kSampled) return false;
+        const IntSides solid = PixelsWithin(sides, -reach_);
+        return !AllEqual(Span(hn::Max(box, solid), hn::Min(box, solid)), box);
+    }
+
+    /// An outline that has no slanting sides yet.
+    HWY_INLINE Outline* NewOutline(IntSides hull) const {
+        Outline* outline = chunk_.outlines.Append(1);
+        outline->leftEnd = 0;
+        outline->rightBegin = 4;
+        outline->trimmed = false;
+        if (kSampled) hn::StoreU(hull, kIntSides, outline->hull.data());
+        return outline;
+    }
+
     /// The common sprites, with all four sides in one vector: facing the viewer, not turned and not far off.
     HWY_INLINE Style PlaceUpright(const SpriteQuad& quad, const Material& material, Placed& placed) const {
         const FloatSides originAndX = hn::LoadU(kFloatSides, &quad.origin.x), none = hn::Zero(kFloatSides);
@@ -160,12 +200,16 @@ private:
         const IntSides snapped = hn::Add(hn::NearestInt(subpixels), viewport_), extents = Extents(snapped);
         if (!AllPositive(extents)) return kNotUpright;
 
-        const IntSides box =
-            hn::Clamp(hn::ShiftRight<kSubtexelBits>(hn::Add(snapped, Ints4(kSubpixels / 2 - 1))), clipLow_, clipHigh_);
+        const IntSides box = BoxOf(snapped);
         if (AnyEqual(box, Opposite(box))) return kHidden;
         StoreArea(box, placed.box);
 
         const Source source(quad, material);
+        if (IsSoft(snapped, box)) {
+            const Style style = PlaceScaled(quad, material, source, snapped, NewOutline(snapped), placed);
+            // Trimming may have left the edges behind.
+            return style != kHidden && IsSoft(snapped, LoadArea(placed.box)) ? style | Placed::kSoft : style;
+        }
         if (material.fusedAtUnitScale && source.whole) {
             const IntSides shift = hn::Sub(hn::ShiftLeft<kSubtexelBits>(source.texels), snapped);
             const bool unflipped = hn::AllTrue(kFloatSides, hn::Eq(AsFloats(source.texels), source.given));
@@ -175,7 +219,8 @@ private:
                 if (material.clampsAtEdges || !AnyEqual(source.texels, WholeTexture(material)))
                     return PlaceUnit(Route::Shifted, shift, source, material, placed);
             }
-            const bool isolated = material.clampsToSource || AllEqual(source.texels, WholeTexture(material));
+            const bool isolated =
+                material.clampsToSource || (!material.bordered && AllEqual(source.texels, WholeTexture(material)));
             if (AllEqual(Extents(source.texels), Ints4(1)) && isolated && !material.choosesLevel &&
                 material.order == TexelOrder::Rgba) {
                 StoreArea(source.texels, placed.unit.limits);
@@ -184,7 +229,7 @@ private:
                 return Style(Route::Solid) | (IsSmall(placed.box) ? Placed::kSmall : opaque ? Placed::kOpaque : 0U);
             }
         }
-        return PlaceScaled(quad, material, source, snapped, placed);
+        return PlaceScaled(quad, material, source, snapped, nullptr, placed);
     }
 
     HWY_INLINE Style PlaceUnit(Route route, IntSides shift, const Source& source, const Material& material,
@@ -212,7 +257,7 @@ private:
     }
 
     HWY_INLINE Style PlaceScaled(const SpriteQuad& quad, const Material& material, const Source& source,
-                                 IntSides snapped, Placed& placed) const {
+                                 IntSides snapped, const Outline* outline, Placed& placed) const {
         // Only the first two lanes count.
         const FloatSides perSubpixel =
             hn::Div(hn::Sub(Opposite(source.given), source.given), AsFloats(Extents(snapped)));
@@ -227,7 +272,8 @@ private:
         hn::StoreU(Span(unit, hn::OddEven(none, unit)), kFloatSides, &mapping.origin.x);
         StorePair(hn::OddEven(Opposite(unit), none), &mapping.perY.x);
         mapping.clockwise = true;
-        mapping.outline = nullptr;
+        mapping.turned = false;
+        mapping.outline = outline;
         const Style style = Complete(quad, material, source, mapping, placed);
         const Silhouette* silhouette = style == Style(Route::Scaled) ? Survey(material, source, mapping) : nullptr;
         if (!silhouette) return style;
@@ -266,8 +312,7 @@ private:
         const FloatSides hull = Span(Ordered(hn::Min(top, bottom)), Ordered(hn::Max(top, bottom)));
         const IntSides snapped =
             hn::Add(hn::NearestInt(hn::Clamp(hull, Floats4(-0x1p29f), Floats4(0x1p29f))), viewport_);
-        const IntSides box =
-            hn::Clamp(hn::ShiftRight<kSubtexelBits>(hn::Add(snapped, Ints4(kSubpixels / 2 - 1))), clipLow_, clipHigh_);
+        const IntSides box = BoxOf(snapped);
         if (AnyEqual(box, Opposite(box))) return kHidden;
         StoreArea(box, placed.box);
 
@@ -284,17 +329,19 @@ private:
 
         Mapping& mapping = *chunk_.mappings.Append(1);
         MapCorners(at, quad, material.texels, mapping);
-        Outline* outline = at.IsUpright() ? nullptr : chunk_.outlines.Append(1);
+        mapping.turned = !at.IsUpright();
+        Outline* outline = mapping.turned || kSampled ? NewOutline(snapped) : nullptr;
         mapping.outline = outline;
         const Source source(quad, material);
         const Style style = Complete(quad, material, source, mapping, placed);
-        if (!outline) return style;
+        const Style soft = kSampled ? Placed::kSoft : 0U;
+        if (!mapping.turned) return style | soft;
 
         const bool trims = style == Style(Route::Turned) && at.IsParallelogram();
         const Silhouette* silhouette = trims ? Survey(material, source, mapping) : nullptr;
         if (silhouette && silhouette->visible.IsEmpty()) return kHidden;
-        TraceOutline(at, mapping, material, silhouette, placed.box, *outline);
-        return style | (silhouette && silhouette->opaque ? Placed::kOpaque : 0U);
+        TraceOutline(at, mapping, material, silhouette, placed.box, kSampled, *outline);
+        return style | soft | (silhouette && silhouette->opaque ? Placed::kOpaque : 0U);
     }
 
     /// Fills in all of a mapping but its coordinates, facing and outline.
@@ -322,7 +369,7 @@ private:
         mapping.levelFraction = std::uint8_t(choice.fraction);
         mapping.linear = choice.linear;
         const bool opaque = !small && ReadsSurvey(mapping, material) && material.opacity->IsAllOpaque();
-        return Style(mapping.outline ? Route::Turned : Route::Scaled) | small | (opaque ? Placed::kOpaque : 0U);
+        return Style(mapping.turned ? Route::Turned : Route::Scaled) | small | (opaque ? Placed::kOpaque : 0U);
     }
 
     /// Whether every position in the box is small enough to be wrapped exactly. NaN is not.
@@ -344,6 +391,12 @@ private:
         if (std::min(slopes.x, slopes.y) < 0x1p-8f || std::max(slopes.x, slopes.y) > 8) return nullptr;
         IntSides read = source.texels;
         if (!material.clampsToSource) {
+            if (kSampled && mapping.outline) {
+                // A soft sprite is read at centres that lie outside it.
+                const int margin = int(std::max(slopes.x, slopes.y) * float(reach_) / kSubpixels + 0.55f);
+                const IntSides whole = WholeTexture(material);
+                read = Span(hn::Max(hn::Sub(read, Ints4(margin)), whole), hn::Min(hn::Add(read, Ints4(margin)), whole));
+            }
             // An unclamped point filter can stray into the next texel.
             if (!mapping.linear || (!material.clampsAtEdges && AnyEqual(read, WholeTexture(material)))) return nullptr;
             read = hn::Sub(read, Span(Ints4(1), Ints4(0)));
@@ -363,7 +416,13 @@ private:
     Chunk& chunk_;
     FloatSides scale_, translation_;
     IntSides viewport_, clipLow_, clipHigh_;
+    int reach_;
 };
+
+HWY_NOINLINE Placed* PlaceSampled(const Scene& scene, const Run& run, SilhouetteCache& silhouettes, Chunk& chunk,
+                                  std::span<const SpriteQuad> quads, Placed* next) {
+    return Placer<true>(scene, run, silhouettes, chunk).Place(quads, next);
+}
 
 }  // namespace
 
@@ -379,7 +438,9 @@ void PlaceSprites(const Scene& scene, std::size_t first, std::size_t end, Silhou
     for (auto run = std::ranges::upper_bound(scene.runs, first, {}, &Run::end); first < end; ++run) {
         const std::size_t stop = std::min(end, run->end);
         const std::span quads(run->quads + run->count - (run->end - first), stop - first);
-        next = Placer(scene, *run, silhouettes, chunk).Place(quads, next);
+        next = scene.samples && run->state->rasterizer.multiSampleAntiAlias
+                   ? PlaceSampled(scene, *run, silhouettes, chunk, quads, next)
+                   : Placer<false>(scene, *run, silhouettes, chunk).Place(quads, next);
         first = stop;
     }
     chunk.placed.Truncate(next - chunk.placed.Data());

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -19,12 +20,16 @@
 
 namespace tessera::software {
 class DepthBuffer;
-}
+class MultisampleBuffer;
+}  // namespace tessera::software
 
 namespace tessera::software::sprites {
 
 class Opacity;
+class TestPlanes;
 
+/// Corners snap to this fraction of a pixel.
+inline constexpr int kSubpixels = 256;
 /// A tile fits the first-level cache, and one 32-bit word has a bit for each pixel of one of its columns.
 inline constexpr int kTileWidth = 256, kTileHeight = 32;
 /// The widest vector, in pixels.
@@ -91,6 +96,7 @@ enum class TexelOrder : std::uint8_t { Rgba, Bgra, Indexed };
 struct Material {
     /// Level 0.
     PixelBuffer texels;
+    /// The bound one, or a copy that suits the fused kernels.
     const Texture* texture = nullptr;
     const SamplerState* sampler = nullptr;
     /// Null if unknown, or of no use to this blending.
@@ -105,11 +111,13 @@ struct Material {
     bool clampsToSource = false;
     /// A filter at the rim of the source reads no texel from beyond the texture's edge.
     bool clampsAtEdges = false;
+    /// The texels around each level are those of a border.
+    bool bordered = false;
     /// Whatever the texels are, nothing shows through.
     bool hides = false;
 };
 
-/// The sides of a turned sprite. Rows and columns count from its Mapping's anchor.
+/// The sides of a turned or soft sprite. Rows and columns count from its Mapping's anchor.
 struct Outline {
     /// In row y, the first pixel to its right is floor(start + slope * y).
     struct Edge {
@@ -122,6 +130,8 @@ struct Outline {
     /// If set, all that is visible lies between four pairs of parallel lines, which are given as edges are.
     bool trimmed;
     std::array<float, 4> trimLeft, trimRight, trimSlope;
+    /// Of a soft sprite: its left, top, right and bottom, in subpixels of the target.
+    std::array<std::int32_t, 4> hull;
 };
 
 /// Both paths give the pixel that is (x, y) from the anchor the coordinates (origin + perY * y) + perX * x.
@@ -134,8 +144,8 @@ struct alignas(64) Mapping {
     /// As in LevelChoice.
     std::uint8_t level, levelFraction;
     bool linear;
-    bool clockwise;
-    /// Null for an upright sprite, which fills its box.
+    bool clockwise : 1, turned : 1;
+    /// Null for a sprite that fills its box.
     const Outline* outline;
 };
 
@@ -174,8 +184,10 @@ struct Placed {
         /// Its source's Silhouette has been applied, and perhaps found it opaque.
         kSurveyed = 32,
         kOpaque = 64,
+        /// On a multisampled target, it may cover only some samples of a pixel. It has a Mapping with an Outline.
+        kSoft = 128,
     };
-    static constexpr int kMaterialShift = 7;
+    static constexpr int kMaterialShift = 8;
 
     /// Clipped, and not empty.
     Area box;
@@ -262,11 +274,26 @@ struct Tile {
     }
 };
 
-/// What a part is shaded on: a tile's own pixels, or its place in the target.
-struct Surface {
+/// For each row of a part, the first covered column and the one after the last.
+struct Spans {
+    alignas(64) std::int32_t lefts[kTileHeight], rights[kTileHeight];
+    /// Added to those, it gives columns of the tile. They count from the anchor if there is one.
+    int toTile;
+};
+
+/// Work for the general path.
+struct ShadingJob {
+    /// From front to back. Each has a Mapping.
+    std::span<const Part> parts;
+    /// The tile's first pixel, and the pixels from one row to the next. A vector may overhang the tile.
     std::byte* pixels;
-    std::ptrdiff_t stride;
-    int pixelBytes;
+    int stride;
+    /// Null if the pixels are not to be tested here.
+    TestPlanes* tests = nullptr;
+    /// If given, these take the place of the only part's own.
+    const Spans* spans = nullptr;
+    /// The colours are stored without blending.
+    bool replaces = false;
 };
 
 /// One thread's memory for the general path.
@@ -277,16 +304,22 @@ struct ShadingRows {
 struct Scene;
 
 /// The general path. It writes only the pixels that the part covers.
-using ShadeFunction = void (*)(const Scene& scene, const Tile& tile, const Part& part, const Surface& surface,
-                               ShadingRows& rows);
+using ShadeFunction = void (*)(const Scene& scene, const Tile& tile, const ShadingJob& job, ShadingRows& rows);
 
 struct Scene {
     PixelBuffer target;
-    /// Null unless a draw tests it. Nothing is culled then, as a hidden sprite may still write depth.
+    /// How far a vector may overhang the target's right side.
+    int spareColumns = 0;
+    /// Null with one sample.
+    MultisampleBuffer* samples = nullptr;
+    /// Null unless a draw tests it. Nothing is culled then, as a hidden sprite may still write depth or stencil.
     DepthBuffer* depth = nullptr;
     int tileColumns = 0, tileRows = 0;
-    /// Tiles go to the painter, which has the fused kernels, and not straight to the general path.
-    bool usesPainter = false;
+    /// What tiles are painted in: the target's format, but Color for ColorBgra.
+    SurfaceFormat format = SurfaceFormat::Color;
+    int pixelBytes = 4;
+    /// Stores colours in that format.
+    std::optional<Blender> replacer;
     /// Each row of tiles belongs to one thread, so a vector may overhang a tile in the target itself.
     bool paintsInPlace = false;
     /// Sprites lie so deep that it pays to cull them texel by texel.
@@ -296,6 +329,9 @@ struct Scene {
     std::vector<Run> runs;
     std::vector<Material> materials;
     std::span<const Chunk> chunks;
+
+    /// If not, the fused kernels only fetch texels, which are then blended in floats.
+    bool BlendsBytes() const { return format == SurfaceFormat::Color; }
 };
 
 }  // namespace tessera::software::sprites

@@ -4,6 +4,7 @@
 
 #include "renderers/software/pixels/texel_spans.hpp"
 #include "renderers/software/pixels/texture.hpp"
+#include "renderers/software/sprites/test_planes.hpp"
 
 namespace tessera::software::sprites {
 namespace {
@@ -16,6 +17,16 @@ int SamplerInSlot(const Program& program, int slot) {
     const std::vector<shader::Sampler>& samplers = program.source->reflection.samplers;
     const auto found = std::ranges::find(samplers, slot, &shader::Sampler::slot);
     return found == samplers.end() ? -1 : int(found - samplers.begin());
+}
+
+/// Whether the stock shader reads a copy in the Color format. Other normalised formats are rounded to bytes only where
+/// the result will be too.
+bool ReadsCopy(const Texture& texture, Border border, const Scene& scene) {
+    const SurfaceFormat format = texture.Layout().format;
+    // The kernels convert one level of ColorBgra as they go.
+    if (IsByteColor(format)) return border || (format == SurfaceFormat::ColorBgra && texture.Desc().levels > 1);
+    return scene.BlendsBytes() && Describe(format).floatBits == 0 && format != SurfaceFormat::Indexed8 &&
+           format != SurfaceFormat::NormalizedByte2 && format != SurfaceFormat::NormalizedByte4;
 }
 
 /// Slot 0 does not count, since each sprite brings its own.
@@ -33,7 +44,7 @@ bool SharePipeline(const frame::Frame& frame, const frame::Draw& a, const frame:
 void SceneBuilder::Build(const frame::Frame& frame, std::span<const frame::Draw> draws, Scene& scene) {
     const FrameContext context{frame, resources_, scene.level};
     arena_.Reset();
-    opacities_.Sweep();
+    cache_.Sweep();
     scene.runs.clear();
     scene.materials.clear();
 
@@ -64,11 +75,9 @@ const Pipeline* SceneBuilder::MakePipeline(const FrameContext& context, const fr
     const Program& program = resources_.programs[draw.shading.program];
     const BlendState& blend = context.frame.states[draw.state].blend;
     const bool stock = program.source->stock == shader::StockEffect::Sprite;
-    // The general path paints on a canvas whenever the target allows one.
-    const SurfaceFormat format = scene.usesPainter ? SurfaceFormat::Color : scene.target.format;
     Pipeline& pipeline = *arena_.Make<Pipeline>(
         Pipeline{.recipe = BlendRecipe(blend),
-                 .blender = Blender(blend, 0, format, scene.level),
+                 .blender = Blender(blend, 0, scene.format, scene.level),
                  .state = &context.frame.states[draw.state],
                  .kernel = program.fragment.get(),
                  .bindings = context.BindUniforms(context.BindResources(draw.shading, nullptr, arena_), draw.shading,
@@ -89,8 +98,11 @@ const Pipeline* SceneBuilder::MakePipeline(const FrameContext& context, const fr
 
 Material SceneBuilder::MakeMaterial(const FrameContext& context, const frame::TextureBinding& binding,
                                     const Pipeline& pipeline, const Scene& scene) {
-    const Texture& texture = resources_.textures[binding.texture];
     const SamplerState& state = context.frame.samplers[binding.sampler];
+    const Border border = Border::Of(state);
+    const Texture& bound = resources_.textures[binding.texture];
+    const bool copied = pipeline.stock && ReadsCopy(bound, border, scene);
+    const Texture& texture = copied ? cache_.AsColor(binding.texture, border) : bound;
     const FilterParts filter = PartsOf(state.filter);
     Material material{.texels = texture.Texels(),
                       .texture = &texture,
@@ -106,14 +118,14 @@ Material SceneBuilder::MakeMaterial(const FrameContext& context, const frame::Te
     const bool readable = pipeline.indexed ? pipeline.palette && texels.format == SurfaceFormat::Indexed8 &&
                                                  !filter.minLinear && !filter.magLinear
                                            : IsByteColor(texels.format);
-    // The sampler filters a border in floats.
-    const bool bordered = state.addressU == TextureAddressMode::Border || state.addressV == TextureAddressMode::Border;
-    if (!fuses_ || !scene.usesPainter || !pipeline.stock || !readable || bordered || side > kLargestFused)
+    const bool tested = IsTested(pipeline.state->depthStencil);
+    if (!fuses_ || !pipeline.stock || !readable || side > kLargestFused || (tested && !scene.BlendsBytes()) ||
+        (border && (!copied || side == kLargestFused)))
         return material;
     material.fused = true;
-    // Only a Mapping has a depth, and clear texels write theirs too.
-    const bool testsDepth = pipeline.state->depthStencil.depthEnable;
-    material.fusedAtUnitScale = side <= kLargestAtUnitScale && !testsDepth;
+    material.bordered = bool(border);
+    // Only a Mapping has a depth, and clear texels are tested too.
+    material.fusedAtUnitScale = side <= kLargestAtUnitScale && !tested;
     material.order = pipeline.indexed                            ? TexelOrder::Indexed
                      : texels.format == SurfaceFormat::ColorBgra ? TexelOrder::Bgra
                                                                  : TexelOrder::Rgba;
@@ -127,9 +139,9 @@ Material SceneBuilder::MakeMaterial(const FrameContext& context, const frame::Te
         material.linear = unit.linear;
         material.fusedAtUnitScale &= unit.level == 0 && unit.fraction == 0 && unit.taps == 1;
     }
-    if (!testsDepth && !pipeline.indexed && material.blending != Blending::Replace &&
+    if (!tested && !border && !pipeline.indexed && material.blending != Blending::Replace &&
         material.blending != Blending::Other)
-        material.opacity = opacities_.Find(binding.texture, texture, material.linear, context.frame.serial);
+        material.opacity = cache_.OpacityOf(binding.texture, texels, material.linear, context.frame.serial);
     return material;
 }
 

@@ -4,8 +4,8 @@
 #include <span>
 
 #include "renderers/software/bindings.hpp"
-#include "renderers/software/sprites/opacity.hpp"
 #include "renderers/software/sprites/scene.hpp"
+#include "renderers/software/sprites/texture_cache.hpp"
 
 namespace tessera::software::sprites {
 
@@ -13,7 +13,7 @@ class SceneBuilder {
 public:
     /// Without `fuses`, everything takes the general path and nothing is culled by its texels.
     SceneBuilder(const Resources& resources, WorkerPool& workers, simd::Level level, bool fuses)
-        : resources_(resources), opacities_(resources, workers, level), fuses_(fuses) {}
+        : resources_(resources), cache_(resources, workers, level), fuses_(fuses) {}
 
     /// Fills in the runs and materials of a scene that has its target. They are valid until the next call.
     void Build(const frame::Frame& frame, std::span<const frame::Draw> draws, Scene& scene);
@@ -24,7 +24,7 @@ private:
                           const Scene& scene);
 
     const Resources& resources_;
-    OpacityCache opacities_;
+    TextureCache cache_;
     Arena arena_;
     bool fuses_;
 };

@@ -1,6 +1,11 @@
-// The general path: runs a part's pixels through the draw's fragment kernel, sampler and blender.
+// The general path: runs parts' pixels through the draw's fragment kernel, sampler and blender.
+//
+// A batch is a list of vectors of pixels, from any number of sprites of one material. They are blended in order, so
+// they may overlap.
 #include <algorithm>
-#include <cstring>
+#include <bit>
+#include <optional>
+#include <ranges>
 
 #include "renderers/software/sprites/footprint.hpp"
 #include "renderers/software/sprites/stages.hpp"
@@ -9,7 +14,7 @@
 #define HWY_TARGET_INCLUDE "renderers/software/sprites/shading.cpp"
 #include <hwy/foreach_target.h>
 
-#include "renderers/software/sprites/fragments-inl.hpp"
+#include "renderers/software/sprites/depth_stencil-inl.hpp"
 #include "simd/dispatch.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -22,10 +27,16 @@ using shader::Row;
 // The rows of the stock sprite vertex shader's outputs.
 constexpr int kUvRow = 0, kColorRow = 4, kBoundsRow = 8;
 constexpr int kBatchVectors = kBatchLanes / kLanes;
-constexpr int kMostPixelBytes = 16;
 
-void FillRow(Row& row, float value) {
-    for (int i = 0; i < kBatchLanes; i += kLanes) hn::Store(hn::Set(kFloats, value), kFloats, row.lanes + i);
+/// Takes each two vectors, of one row of pixels and of the row below, to two of whole 2 x 2 quads; or back again.
+void SwapQuads(Row& row, int vectors) {
+    const hn::ScalableTag<std::uint64_t> pairs;
+    for (float *at = row.lanes, *end = at + vectors * kLanes; at < end; at += 2 * kLanes) {
+        const auto upper = hn::BitCast(pairs, hn::Load(kFloats, at)),
+                   lower = hn::BitCast(pairs, hn::Load(kFloats, at + kLanes));
+        hn::Store(hn::BitCast(kFloats, hn::InterleaveLower(pairs, upper, lower)), kFloats, at);
+        hn::Store(hn::BitCast(kFloats, hn::InterleaveUpper(pairs, upper, lower)), kFloats, at + kLanes);
+    }
 }
 
 /// The stock shader clamps its coordinates before it samples, and would need quads to find their slopes. This gives the
@@ -47,140 +58,255 @@ struct SteadySlopes : shader::CpuSampler {
 
 class Shader {
 public:
-    Shader(const Scene& scene, const Tile& tile, const Part& part, const Surface& surface, ShadingRows& rows)
-        : tile_(tile),
-          surface_(surface),
-          mapping_(*part.sprite->mapping),
-          material_(scene.materials[part.sprite->MaterialIndex()]),
-          pipeline_(*material_.pipeline),
-          info_(pipeline_.kernel->Info()),
-          sampler_(material_.texture, *material_.sampler, scene.level),
-          bindings_(pipeline_.bindings) {
+    Shader(const Scene& scene, const Tile& tile, const ShadingJob& job, ShadingRows& rows)
+        : scene_(scene), tile_(tile), job_(job), rows_(rows) {
         rows.inputs.resize(shader::kInputRows);
         rows.outputs.resize(shader::kOutputRows);
-        if (int(rows.scratch.size()) < info_.scratchRows) rows.scratch.resize(info_.scratchRows);
         inputs_ = rows.inputs.data();
-        batch_ = {0, inputs_, rows.outputs.data(), rows.scratch.data()};
-
-        sampler_.roundsToBytes = pipeline_.stock;
-        steady_ = {{SteadySlopes::Sample, false}, &sampler_, inputs_};
-        std::copy_n(bindings_.samplers, pipeline_.samplerCount, samplers_.begin());
-        if (pipeline_.spriteSampler >= 0)
-            samplers_[pipeline_.spriteSampler] = pipeline_.clampsToSource && sampler_.usesSlopes
-                                                     ? static_cast<const shader::CpuSampler*>(&steady_)
-                                                     : &sampler_;
-        bindings_.samplers = samplers_.data();
-        FillSteadyInputs(std::bit_cast<Color>(part.sprite->tint));
     }
 
-    void Shade(const Fragments& list) {
-        const Mapper map(mapping_);
-        for (int first = 0; first < list.count; first += kBatchVectors) {
-            const int count = std::min(kBatchVectors, list.count - first);
-            float *u = inputs_[kUvRow].lanes, *v = inputs_[kUvRow + 1].lanes;
-            for (int i = 0; i < count; ++i) {
-                const Coordinates at = map(list, first + i);
-                hn::Store(at.u, kFloats, u + i * kLanes);
-                hn::Store(at.v, kFloats, v + i * kLanes);
-            }
-            if (info_.readsFragCoord) FillPositions(list.offset + first, count);
-            batch_.count = count * kLanes;
-            pipeline_.kernel->Run(bindings_, batch_);
-            if (surface_.pixelBytes == 4) Blend<4>(list.offset + first, list.remaining + first, count);
-            else Blend<0>(list.offset + first, list.remaining + first, count);
+    void Add(const Part& part) {
+        const Material& material = scene_.materials[part.sprite->MaterialIndex()];
+        const bool clockwise =
+            part.sprite->mapping->clockwise || !material.pipeline->state->depthStencil.twoSidedStencil;
+        if (&material != material_ || clockwise != clockwise_) {
+            Flush();
+            Bind(material, clockwise);
         }
+        Spans own;
+        if (!job_.spans) FindSpans(part, tile_, own);
+        const Spans& spans = job_.spans ? *job_.spans : own;
+        sprite_ = part.sprite;
+        spriteStart_ = count_;
+        steadyFills_ = false;
+        if (inQuads_) AddQuads(part, spans);
+        else AddRows(part, spans);
+        FillSteadyInputs();
+    }
+
+    HWY_NOINLINE void Flush() {
+        if (count_ == 0) return;
+        Row* outputs = rows_.outputs.data();
+        if (inQuads_) {
+            for (const int row : {kUvRow, kUvRow + 1}) SwapQuads(inputs_[row], count_);
+            for (int i = 0; info_->readsFragCoord && i < 2; ++i) SwapQuads(inputs_[shader::kFragCoordRow + i], count_);
+        }
+        const Pipeline& pipeline = *material_->pipeline;
+        pipeline.kernel->Run(bindings_, {count_ * kLanes, inputs_, outputs, rows_.scratch.data()});
+        for (int channel = 0; inQuads_ && channel < 4; ++channel) SwapQuads(outputs[channel], count_);
+        if (info_->discards) Discard(outputs[shader::kDiscardRow]);
+        (job_.replaces ? *scene_.replacer : pipeline.blender)
+            .Apply(outputs, job_.pixels, count_ * kLanes, {offsets_, masks_});
+        count_ = spriteStart_ = 0;
     }
 
 private:
-    void FillSteadyInputs(Color tint) {
-        const Vector4 color = tint.ToVector(), bounds{mapping_.low, mapping_.high};
-        for (int i = 0; i < 4; ++i) {
-            if (info_.inputs >> (kColorRow + i) & 1) FillRow(inputs_[kColorRow + i], color[i]);
-            if (info_.inputs >> (kBoundsRow + i) & 1) FillRow(inputs_[kBoundsRow + i], bounds[i]);
+    void Bind(const Material& material, bool clockwise) {
+        const Pipeline& pipeline = *material.pipeline;
+        material_ = &material;
+        clockwise_ = clockwise;
+        info_ = &pipeline.kernel->Info();
+        if (int(rows_.scratch.size()) < info_->scratchRows) rows_.scratch.resize(info_->scratchRows);
+
+        bindings_ = pipeline.bindings;
+        std::copy_n(bindings_.samplers, pipeline.samplerCount, samplers_.begin());
+        bindings_.samplers = samplers_.data();
+        Sampler& sampler = sampler_.emplace(material.texture, *material.sampler, scene_.level);
+        sampler.roundsToBytes = pipeline.stock;
+        steady_ = {{SteadySlopes::Sample, false}, &sampler, inputs_};
+        if (pipeline.spriteSampler >= 0)
+            samplers_[pipeline.spriteSampler] = pipeline.clampsToSource && sampler.usesSlopes
+                                                    ? static_cast<const shader::CpuSampler*>(&steady_)
+                                                    : &sampler;
+        needsSlopes_ = sampler.usesSlopes;
+        inQuads_ = info_->needsQuads;
+        for (int i = 0; i < pipeline.samplerCount; ++i) {
+            needsSlopes_ |= samplers_[i]->usesSlopes;
+            inQuads_ |= samplers_[i]->usesSlopes && info_->slopes[i].quads;
         }
-        for (int i = 0; i < 2 && (sampler_.usesSlopes || pipeline_.samplerCount > 1 || pipeline_.spriteSampler < 0);
-             ++i) {
-            FillRow(inputs_[shader::kSlopeXRow + kUvRow + i], mapping_.perX[i]);
-            FillRow(inputs_[shader::kSlopeYRow + kUvRow + i], mapping_.perY[i]);
-        }
-        if (info_.readsFragCoord) {
-            FillRow(inputs_[shader::kFragCoordRow + 2], WindowDepth(mapping_, pipeline_.state->viewport));
-            FillRow(inputs_[shader::kFragCoordRow + 3], 1);
-        }
-        if (info_.readsFrontFacing)
-            std::memset(&inputs_[shader::kFrontFacingRow], mapping_.clockwise ? 0xFF : 0, sizeof(Row));
+
+        tests_.reset();
+        if (job_.tests && IsTested(pipeline.state->depthStencil))
+            tests_.emplace(*pipeline.state, clockwise, *job_.tests);
     }
 
-    void FillPositions(const std::int32_t* offsets, int count) {
-        for (int i = 0; i < count; ++i) {
-            const int x = tile_.x + offsets[i] % kTileStride, y = tile_.y + offsets[i] / kTileStride;
-            hn::Store(hn::Add(CountFrom(x), hn::Set(kFloats, 0.5f)), kFloats,
-                      inputs_[shader::kFragCoordRow].lanes + i * kLanes);
-            hn::Store(hn::Set(kFloats, float(y) + 0.5f), kFloats,
-                      inputs_[shader::kFragCoordRow + 1].lanes + i * kLanes);
+    /// Writes vectors of one sprite's pixels into the batch.
+    class Writer {
+    public:
+        HWY_INLINE Writer(Shader& shader, const Part& part, const Spans& spans)
+            : shader_(shader),
+              inputs_(shader.inputs_),
+              mapping_(*part.sprite->mapping),
+              toTile_(spans.toTile),
+              stride_(shader.job_.stride),
+              anchorRow_(mapping_.anchorY - shader.tile_.y),
+              tests_(shader.tests_ ? &*shader.tests_ : nullptr),
+              depth_(tests_ ? tests_->DepthOf(mapping_) : 0),
+              hasExtras_(tests_ || shader.info_->readsFragCoord),
+              uPerX_(hn::Set(kFloats, mapping_.perX.x)),
+              vPerX_(hn::Set(kFloats, mapping_.perX.y)) {}
+
+        /// The coordinates of the anchor's column, in a row of the tile.
+        HWY_INLINE Coordinates RowStart(int y) const {
+            const Vector2 start = mapping_.origin + mapping_.perY * float(y - anchorRow_);
+            return {hn::Set(kFloats, start.x), hn::Set(kFloats, start.y)};
         }
+
+        /// `x` counts from the anchor. False if no pixel of the vector needs shading.
+        HWY_INLINE bool Write(int slot, int x, int y, Coordinates rowStart, Words covered) const {
+            const int lane = slot * kLanes, offset = y * stride_ + x + toTile_;
+            const Floats columns = CountFrom(x);
+            hn::Store(hn::Add(rowStart.u, hn::Mul(uPerX_, columns)), kFloats, inputs_[kUvRow].lanes + lane);
+            hn::Store(hn::Add(rowStart.v, hn::Mul(vPerX_, columns)), kFloats, inputs_[kUvRow + 1].lanes + lane);
+            shader_.offsets_[slot] = offset;
+            if (!hasExtras_) [[likely]] {
+                hn::Store(covered, kWords, shader_.masks_ + lane);
+                return true;
+            }
+
+            if (shader_.info_->readsFragCoord) {
+                hn::Store(hn::Add(columns, hn::Set(kFloats, float(mapping_.anchorX) + 0.5f)), kFloats,
+                          inputs_[shader::kFragCoordRow].lanes + lane);
+                hn::Store(hn::Set(kFloats, float(shader_.tile_.y + y) + 0.5f), kFloats,
+                          inputs_[shader::kFragCoordRow + 1].lanes + lane);
+            }
+            shader_.depths_[slot] = depth_;
+            if (tests_ && !shader_.info_->discards) covered = tests_->Apply(offset, covered, depth_);
+            hn::Store(covered, kWords, shader_.masks_ + lane);
+            return AnySet(covered);
+        }
+
+    private:
+        Shader& shader_;
+        Row* inputs_;
+        const Mapping& mapping_;
+        int toTile_, stride_, anchorRow_;
+        const PixelTests* tests_;
+        float depth_;
+        bool hasExtras_;
+        Floats uPerX_, vPerX_;
+    };
+
+    HWY_INLINE void FlushIfFull(int& count) {
+        if (count < kBatchVectors) return;
+        count_ = count;
+        FillSteadyInputs();
+        Flush();
+        count = 0;
     }
 
-    /// The blender works on adjacent pixels, so they are brought together and then put back. `kPixelBytes` is 0 if it
-    /// is not known when compiling.
-    template <int kPixelBytes>
-    void Blend(const std::int32_t* offsets, const std::int32_t* remaining, int count) {
-        const std::size_t pixelBytes = kPixelBytes ? kPixelBytes : surface_.pixelBytes,
-                          vectorBytes = kLanes * pixelBytes;
-        const Surface surface = surface_;
-        const auto place = [&](int i) {
-            const auto offset = unsigned(offsets[i]);
-            return surface.pixels + offset / kTileStride * surface.stride + offset % kTileStride * pixelBytes;
+    HWY_NOINLINE void AddRows(const Part& part, const Spans& spans) {
+        const Writer writer(*this, part, spans);
+        int count = count_;
+        for (int row = 0, top = part.top, height = part.Height(); row < height; ++row) {
+            const Coordinates start = writer.RowStart(top + row);
+            for (int x = spans.lefts[row], right = spans.rights[row]; x < right; x += kLanes) {
+                count += writer.Write(count, x, top + row, start, hn::VecFromMask(kWords, FirstLanes(right - x)));
+                FlushIfFull(count);
+            }
+        }
+        count_ = count;
+    }
+
+    /// Quads start on even pixels of the target, and their uncovered pixels are shaded too.
+    HWY_NOINLINE void AddQuads(const Part& part, const Spans& spans) {
+        const Writer writer(*this, part, spans);
+        int count = count_;
+        for (int y = part.top & ~1; y < part.bottom; y += 2) {
+            int lefts[2]{}, rights[2]{}, left = INT16_MAX, right = INT16_MIN;
+            for (int i = 0; i < 2; ++i) {
+                const int row = y + i - part.top;
+                if (row < 0 || row >= part.Height() || spans.lefts[row] >= spans.rights[row]) continue;
+                left = std::min(left, lefts[i] = spans.lefts[row]);
+                right = std::max(right, rights[i] = spans.rights[row]);
+            }
+            const Coordinates starts[2] = {writer.RowStart(y), writer.RowStart(y + 1)};
+            for (int x = left - ((left + spans.toTile) & 1); x < right; x += kLanes) {
+                const auto write = [&](int i) HWY_ATTR {
+                    const LaneMask covered = hn::AndNot(FirstLanes(lefts[i] - x), FirstLanes(rights[i] - x));
+                    return writer.Write(count + i, x, y + i, starts[i], hn::VecFromMask(kWords, covered));
+                };
+                const bool upper = write(0), lower = write(1);
+                // The blender reads a vector even if it changes none of it.
+                if (y + 1 == tile_.height) offsets_[count + 1] = offsets_[count];
+                if (upper || lower) count += 2;
+                FlushIfFull(count);
+            }
+        }
+        count_ = count;
+    }
+
+    /// Fills the inputs that are the same all over a sprite, for its vectors in the batch.
+    HWY_NOINLINE void FillSteadyInputs() {
+        if (steadyFills_ || spriteStart_ == count_) return;
+        steadyFills_ = count_ - spriteStart_ == kBatchVectors;
+        const Mapping& mapping = *sprite_->mapping;
+        const auto fill = [inputs = inputs_, first = spriteStart_ * kLanes, end = count_ * kLanes](
+                              int row, Vector4 values, int rows) HWY_ATTR {
+            const Floats each[4] = {hn::Set(kFloats, values.x), hn::Set(kFloats, values.y), hn::Set(kFloats, values.z),
+                                    hn::Set(kFloats, values.w)};
+            for (int lane = first; lane < end; lane += kLanes) {
+#pragma GCC unroll 4
+                for (int i = 0; i < rows; ++i) hn::Store(each[i], kFloats, inputs[row + i].lanes + lane);
+            }
         };
-        const auto copy = [&](std::byte* to, const std::byte* from, int i) HWY_ATTR {
-            if (remaining[i] < kLanes) std::memcpy(to, from, remaining[i] * pixelBytes);
-            else if (kPixelBytes != 4) std::memcpy(to, from, vectorBytes);
-            else
-                hn::StoreU(hn::LoadU(kBytes, reinterpret_cast<const std::uint8_t*>(from)), kBytes,
-                           reinterpret_cast<std::uint8_t*>(to));
-        };
-        if (info_.discards || pipeline_.blender.ReadsDestination())
-            for (int i = 0; i < count; ++i) copy(pixels_ + i * vectorBytes, place(i), i);
-        if (info_.discards) std::memcpy(before_, pixels_, count * vectorBytes);
-        pipeline_.blender.Apply(batch_.outputs, pixels_, count * kLanes);
-        if (info_.discards) RestoreDiscarded(count * kLanes);
-        for (int i = 0; i < count; ++i) copy(place(i), pixels_ + i * vectorBytes, i);
-    }
-
-    void RestoreDiscarded(int lanes) {
-        const float* discarded = batch_.outputs[shader::kDiscardRow].lanes;
-        const int pixelBytes = surface_.pixelBytes;
-        for (int i = 0; pixelBytes == 4 && i < lanes; i += kLanes) {
-            auto *now = reinterpret_cast<std::uint32_t*>(pixels_) + i,
-                 *old = reinterpret_cast<std::uint32_t*>(before_) + i;
-            const Words mask = hn::BitCast(kWords, hn::Load(kFloats, discarded + i));
-            hn::Store(hn::IfVecThenElse(mask, hn::Load(kWords, old), hn::Load(kWords, now)), kWords, now);
+        if (info_->inputs >> kColorRow & 0xF) fill(kColorRow, std::bit_cast<Color>(sprite_->tint).ToVector(), 4);
+        if (info_->inputs >> kBoundsRow & 0xF) fill(kBoundsRow, {mapping.low, mapping.high}, 4);
+        if (needsSlopes_) {
+            fill(shader::kSlopeXRow + kUvRow, {mapping.perX, 0, 0}, 2);
+            fill(shader::kSlopeYRow + kUvRow, {mapping.perY, 0, 0}, 2);
         }
-        for (int i = 0; pixelBytes != 4 && i < lanes; ++i)
-            if (std::bit_cast<std::uint32_t>(discarded[i]) != 0)
-                std::memcpy(pixels_ + i * pixelBytes, before_ + i * pixelBytes, pixelBytes);
+        if (info_->readsFragCoord)
+            fill(shader::kFragCoordRow + 2, {WindowDepth(mapping, material_->pipeline->state->viewport), 1, 0, 0}, 2);
+        if (info_->readsFrontFacing)
+            fill(shader::kFrontFacingRow, Vector4{std::bit_cast<float>(mapping.clockwise ? ~0U : 0U)}, 1);
     }
 
-    alignas(64) std::byte pixels_[kBatchLanes * kMostPixelBytes], before_[kBatchLanes * kMostPixelBytes];
+    /// What survives is tested only now.
+    void Discard(Row& discarded) {
+        if (inQuads_) SwapQuads(discarded, count_);
+        for (int slot = 0, lane = 0; slot < count_; ++slot, lane += kLanes) {
+            const Words kept = hn::AndNot(hn::BitCast(kWords, hn::Load(kFloats, discarded.lanes + lane)),
+                                          hn::Load(kWords, masks_ + lane));
+            hn::Store(tests_ ? tests_->Apply(offsets_[slot], kept, depths_[slot]) : kept, kWords, masks_ + lane);
+        }
+    }
+
+    const Scene& scene_;
     const Tile& tile_;
-    const Surface& surface_;
-    const Mapping& mapping_;
-    const Material& material_;
-    const Pipeline& pipeline_;
-    const shader::KernelInfo& info_;
-    Sampler sampler_;
+    const ShadingJob& job_;
+    ShadingRows& rows_;
+    Row* inputs_;
+
+    // What the batch shares.
+    const Material* material_ = nullptr;
+    const shader::KernelInfo* info_ = nullptr;
+    bool clockwise_ = true, needsSlopes_ = false, inQuads_ = false;
+    std::optional<Sampler> sampler_;
     SteadySlopes steady_;
     std::array<const shader::CpuSampler*, shader::kTextureSlots + shader::kVertexTextureSlots> samplers_;
     shader::Bindings bindings_;
-    Row* inputs_;
-    shader::Batch batch_;
+    std::optional<PixelTests> tests_;
+
+    // Its vectors.
+    int count_ = 0;
+    alignas(64) std::uint32_t masks_[kBatchLanes];
+    std::int32_t offsets_[kBatchVectors];
+    float depths_[kBatchVectors];
+
+    // The sprite that is being added, and its first vector.
+    const Placed* sprite_ = nullptr;
+    int spriteStart_ = 0;
+    /// Its steady inputs are in all of the batch already.
+    bool steadyFills_ = false;
 };
 
 }  // namespace
 
-void ShadePart(const Scene& scene, const Tile& tile, const Part& part, const Surface& surface, ShadingRows& rows) {
-    Shader shader(scene, tile, part, surface, rows);
-    ForEachList(part, tile, kTileStride, [&](const Fragments& list) HWY_ATTR { shader.Shade(list); });
+void ShadeParts(const Scene& scene, const Tile& tile, const ShadingJob& job, ShadingRows& rows) {
+    Shader shader(scene, tile, job, rows);
+    for (const Part& part : job.parts | std::views::reverse) shader.Add(part);
+    shader.Flush();
 }
 
 }  // namespace tessera::software::sprites::HWY_NAMESPACE
@@ -189,7 +315,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tessera::software::sprites {
 
-ShadeFunction PickShader(simd::Level level) { return TESSERA_SIMD_PICK(level, ShadePart); }
+ShadeFunction PickShader(simd::Level level) { return TESSERA_SIMD_PICK(level, ShadeParts); }
 
 }  // namespace tessera::software::sprites
 #endif

@@ -6,6 +6,9 @@
 #define TESSERA_SPRITES_SINKS_INL
 #endif
 
+#include <array>
+#include <cstdint>
+
 #include "renderers/software/sprites/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -26,10 +29,44 @@ HWY_INLINE Channels AddChannels(Channels a, Channels b) {
     return {add(a.redBlue, b.redBlue), add(a.greenAlpha, b.greenAlpha)};
 }
 
+/// For each byte, a fixed-point factor that multiplies every other byte by it, over 255, exactly rounded. It is the
+/// nearest one, but for a few.
+inline constexpr auto kTintFactors = [] {
+    std::array<std::uint16_t, 256> factors{};
+    for (int tint = 0; tint < 256; ++tint) factors[tint] = std::uint16_t((257 * tint + 1) / 2);
+    for (const int tint : {152, 188, 194, 196, 208, 212, 214, 226, 232, 236, 244}) ++factors[tint];
+    for (const int tint : {11, 19, 23, 29, 41, 43, 47, 59, 61, 67, 103, 255}) --factors[tint];
+    return factors;
+}();
+
+/// Modulate by one colour, in one step.
+class Tint {
+public:
+    HWY_INLINE explicit Tint(std::uint32_t color) : factors_{PairOf(color), PairOf(color >> 8)} {}
+
+    HWY_INLINE Channels operator()(Channels colors) const {
+        return {Weigh(colors.redBlue, factors_.redBlue), Weigh(colors.greenAlpha, factors_.greenAlpha)};
+    }
+
+    /// Gives the other lanes a tint of zero.
+    HWY_INLINE void KeepOnly(LaneMask lanes) {
+        const Shorts kept = hn::BitCast(kShorts, hn::VecFromMask(kWords, lanes));
+        factors_ = {hn::And(factors_.redBlue, kept), hn::And(factors_.greenAlpha, kept)};
+    }
+
+private:
+    static HWY_INLINE Shorts PairOf(std::uint32_t bytes) {
+        return hn::BitCast(kShorts,
+                           hn::Set(kWords, kTintFactors[bytes & 0xFF] | kTintFactors[bytes >> 16 & 0xFF] << 16));
+    }
+
+    Channels factors_;
+};
+
 template <Blending kBlending, bool kTinted>
 class Sink {
 public:
-    HWY_INLINE explicit Sink(Brush brush) : tint_(Split(hn::Set(kWords, brush.tint))) {}
+    HWY_INLINE explicit Sink(Brush brush) : tint_(brush.tint) {}
 
     HWY_INLINE Words operator()(Words texels, Words beneath) const {
         if constexpr (kTinted || kBlending > Blending::Add) return (*this)(Split(texels), beneath);
@@ -39,7 +76,7 @@ public:
     }
 
     HWY_INLINE Words operator()(Channels texels, Words beneath) const {
-        const Channels source = kTinted ? Modulate(texels, tint_) : texels;
+        const Channels source = kTinted ? tint_(texels) : texels;
         const Shorts alpha = AlphaOf(source), rest = Inverse(alpha);
         if constexpr (kBlending == Blending::Replace) {
             return Join(source);
@@ -58,7 +95,7 @@ public:
     }
 
 private:
-    Channels tint_;
+    Tint tint_;
 };
 
 /// Follows a BlendRecipe.
@@ -66,7 +103,7 @@ class RecipeSink {
 public:
     HWY_INLINE explicit RecipeSink(Brush brush)
         : recipe_(*brush.recipe),
-          tint_(Split(hn::Set(kWords, brush.tint))),
+          tint_(brush.tint),
           source_(FactorOf(recipe_.source)),
           destination_(FactorOf(recipe_.destination)),
           plain_(recipe_.plain),
@@ -75,7 +112,7 @@ public:
     HWY_INLINE Words operator()(Words texels, Words beneath) const { return (*this)(Split(texels), beneath); }
 
     HWY_INLINE Words operator()(Channels texels, Words beneath) const {
-        const Channels source = tinted_ ? Modulate(texels, tint_) : texels;
+        const Channels source = tinted_ ? tint_(texels) : texels;
         const Words color = Join(source);
         const Words ofSource = Evaluate(source_, color, beneath), ofOld = Evaluate(destination_, color, beneath);
         if (!plain_) return Finish(recipe_, color, beneath, ofSource, ofOld);
@@ -136,7 +173,7 @@ private:
     }
 
     const BlendRecipe& recipe_;
-    Channels tint_;
+    Tint tint_;
     Factor source_, destination_;
     bool plain_, tinted_;
 };

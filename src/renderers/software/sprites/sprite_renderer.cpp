@@ -1,7 +1,7 @@
 #include "renderers/software/sprites/sprite_renderer.hpp"
 
 #include <algorithm>
-#include <ranges>
+#include <bit>
 
 #include "renderers/software/depth_buffer.hpp"
 #include "renderers/software/pixels/texel_spans.hpp"
@@ -51,36 +51,23 @@ public:
         scene_.shade = PickShader(level);
     }
 
-    bool Accepts(const frame::Frame& frame, const frame::Pass& pass, const frame::Draw& draw,
-                 const DepthBuffer* depth) const {
+    bool Accepts(const frame::Frame& frame, const frame::Pass& pass, const frame::Draw& draw) const {
         const frame::RenderState& state = frame.states[draw.state];
-        const frame::TextureDesc& target = resources_.textures[pass.colors[0].texture].Desc();
-        if (state.depthStencil.stencilEnable || state.occlusion || state.rasterizer.fillMode != FillMode::Solid ||
-            pass.colorCount != 1 || target.samples > 1)
-            return false;
-        const Program& program = resources_.programs[draw.shading.program];
-        const bool stock = program.source->stock == shader::StockEffect::Sprite;
-        if (state.depthStencil.depthEnable) return depth && stock && IsByteColor(target.format);
-        if (stock) return true;
+        if (state.occlusion || state.rasterizer.fillMode != FillMode::Solid || pass.colorCount != 1) return false;
         constexpr std::uint64_t kFirstTarget = 0xF;
-        const shader::KernelInfo& info = program.fragment->Info();
-        return (info.outputs & kFirstTarget) == kFirstTarget && !info.needsQuads && draw.shading.storage.count == 0 &&
-               !SamplesNeedQuads(frame, draw, program);
+        const shader::KernelInfo& info = resources_.programs[draw.shading.program].fragment->Info();
+        if ((info.outputs & kFirstTarget) != kFirstTarget || info.writesDepth || draw.shading.storage.count > 0)
+            return false;
+        const frame::TextureDesc& target = resources_.textures[pass.colors[0].texture].Desc();
+        return target.samples == 1 || (IsByteColor(target.format) && !IsTested(state.depthStencil) && !info.discards &&
+                                       std::countr_one(state.blend.multiSampleMask) >= target.samples);
     }
 
-    void Draw(const frame::Frame& frame, std::span<const frame::Draw> draws, const PixelBuffer& target,
-              const std::optional<Vector4>& clear, DepthBuffer* depth) {
-        const auto isStock = [&](const frame::Draw& draw) {
-            return resources_.programs[draw.shading.program].source->stock == shader::StockEffect::Sprite;
-        };
-        const auto testsDepth = [&](const frame::Draw& draw) {
-            return frame.states[draw.state].depthStencil.depthEnable;
-        };
-        scene_.target = target;
-        scene_.depth = std::ranges::any_of(draws, testsDepth) ? depth : nullptr;
-        scene_.tileColumns = int(DivideUp(target.width, kTileWidth));
-        scene_.tileRows = int(DivideUp(target.height, kTileHeight));
-        scene_.usesPainter = IsByteColor(target.format) && std::ranges::any_of(draws, isStock);
+    void Draw(const frame::Frame& frame, std::span<const frame::Draw> draws, const SpriteTarget& target,
+              const std::optional<Vector4>& clear) {
+        const auto isTested = [&](const frame::Draw& draw) { return IsTested(frame.states[draw.state].depthStencil); };
+        SetTarget(target);
+        scene_.depth = target.depth && std::ranges::any_of(draws, isTested) ? target.depth : nullptr;
         builder_.Build(frame, draws, scene_);
         SetClear(clear);
 
@@ -105,33 +92,31 @@ private:
     };
 
     Workspace& WorkspaceOf(int thread) {
-        if (!threads_[thread]) threads_[thread] = std::make_unique<Workspace>();
+        if (!threads_[thread]) threads_[thread] = std::make_unique_for_overwrite<Workspace>();
         return *threads_[thread];
     }
 
-    bool SamplesNeedQuads(const frame::Frame& frame, const frame::Draw& draw, const Program& program) const {
-        const auto usesSlopes = [&](const frame::TextureBinding& binding) {
-            const Texture* texture = resources_.textures.Find(binding.texture);
-            return texture && Sampler(texture, frame.samplers[binding.sampler], scene_.level).usesSlopes;
-        };
-        const std::span bound = draw.shading.textures.In(frame.textures);
-        const std::span ofSprites = std::get<frame::SpriteGeometry>(draw.geometry).textures.In(frame.textures);
-        for (std::size_t i = 0; i < bound.size(); ++i) {
-            const bool isSprite = program.source->reflection.samplers[i].slot == 0;
-            if (program.fragment->Info().slopes[i].quads &&
-                std::ranges::any_of(isSprite ? ofSprites : bound.subspan(i, 1), usesSlopes))
-                return true;
-        }
-        return false;
+    void SetTarget(const SpriteTarget& target) {
+        const PixelBuffer& texels = target.texels;
+        scene_.target = texels;
+        scene_.spareColumns = target.spareColumns;
+        scene_.samples = target.samples;
+        scene_.tileColumns = int(DivideUp(texels.width, kTileWidth));
+        scene_.tileRows = int(DivideUp(texels.height, kTileHeight));
+        scene_.format = IsByteColor(texels.format) ? SurfaceFormat::Color : texels.format;
+        scene_.pixelBytes = Describe(texels.format).blockBytes;
+        scene_.replacer.emplace(BlendState::Opaque, 0, scene_.format, scene_.level);
     }
 
     void SetClear(const std::optional<Vector4>& color) {
         filler_.reset();
-        clearBytes_.reset();
+        canvasFiller_.reset();
         if (!color) return;
         filler_.emplace(*color, scene_.target.format, scene_.level);
-        const PixelBuffer pixel{reinterpret_cast<std::byte*>(&clearBytes_.emplace()), 1, 1, 4};
-        Filler(*color, SurfaceFormat::Color, scene_.level).Fill(pixel, {0, 0, 1, 1});
+        if (scene_.format == scene_.target.format) canvasFiller_ = filler_;
+        else canvasFiller_.emplace(*color, scene_.format, scene_.level);
+        const TileGrid grid{scene_.target.width, scene_.target.height};
+        for (int tile = 0; scene_.samples && tile < grid.Count(); ++tile) scene_.samples->Clear(tile);
     }
 
     void Place(std::size_t first, std::size_t end) {
@@ -152,10 +137,10 @@ private:
         // Rows this far apart share a few sets of the cache, and the kernels walk down columns.
         constexpr int kClashingStride = 1024;
         const int threads = workers_.ThreadCount();
-        const bool aligned = (reinterpret_cast<std::intptr_t>(scene_.target.pixels) | scene_.target.stride) % 4 == 0;
-        return aligned && scene_.usesPainter && scene_.target.format == SurfaceFormat::Color && !scene_.crowded &&
-               !scene_.depth && scene_.target.stride % kClashingStride != 0 &&
-               (threads == 1 || rows >= kLeastRowsPerThread * threads);
+        const bool aligned =
+            (reinterpret_cast<std::intptr_t>(scene_.target.pixels) | scene_.target.stride) % scene_.pixelBytes == 0;
+        return aligned && scene_.target.format == scene_.format && !scene_.crowded && !scene_.depth &&
+               scene_.target.stride % kClashingStride != 0 && (threads == 1 || rows >= kLeastRowsPerThread * threads);
     }
 
     void DrawTiles() {
@@ -170,9 +155,10 @@ private:
         scene_.crowded = pixels > kCrowdedDepth * whole;
         if (filler_) pixels += whole / 4;
 
-        // One thread takes all the tiles that share a row being painted in place, or a tile of the depth buffer.
-        scene_.paintsInPlace = CanPaintInPlace(bounds.Height());
-        const int wide = scene_.paintsInPlace ? bounds.Width() : 1, high = scene_.depth ? kTileSide / kTileHeight : 1;
+        // One thread takes all the tiles that share a row being painted in place, or a tile of depths or samples.
+        const int high = scene_.depth || scene_.samples ? kTileSide / kTileHeight : 1;
+        scene_.paintsInPlace = CanPaintInPlace(bounds.Height() / high);
+        const int wide = scene_.paintsInPlace ? bounds.Width() : 1;
         const int columns = bounds.Width() / wide, firstRow = bounds.top / high;
         const int items = columns * (int(DivideUp(bounds.bottom, high)) - firstRow);
         const auto draw = [&](int item, int thread) {
@@ -180,7 +166,8 @@ private:
             for (int row = top; row < std::min<int>(top + high, bounds.bottom); ++row)
                 for (int column = left; column < left + wide; ++column) DrawTile(column, row, thread);
         };
-        if (pixels >= kWorthSharing || !scene_.usesPainter) return workers_.ForEach(items, draw);
+        if (pixels >= kWorthSharing || !std::ranges::all_of(scene_.materials, &Material::fused))
+            return workers_.ForEach(items, draw);
         for (int item = 0; item < items; ++item) draw(item, 0);
     }
 
@@ -192,17 +179,12 @@ private:
         tile.width = std::min(kTileWidth, target.width - tile.x);
         tile.height = std::min(kTileHeight, target.height - tile.y);
         cull_(scene_, tile);
-        if (scene_.usesPainter && !tile.parts.empty()) {
-            const bool narrow = paintSmall_ != paint_ && IsMostlySmall(tile.parts);
-            return (narrow ? paintSmall_ : paint_)(scene_, tile, clearBytes_, canvas);
-        }
-
-        if (filler_ && !std::ranges::all_of(tile.background, &Area::IsEmpty))
+        if (!tile.parts.empty()) {
+            const bool narrow = paintSmall_ != paint_ && scene_.BlendsBytes() && IsMostlySmall(tile.parts);
+            (narrow ? paintSmall_ : paint_)(scene_, tile, canvasFiller_ ? &*canvasFiller_ : nullptr, canvas);
+        } else if (filler_) {
             filler_->Fill(target, {tile.x, tile.y, tile.width, tile.height});
-        const int pixelBytes = Describe(target.format).blockBytes;
-        const Surface surface{target.Row(tile.y) + tile.x * pixelBytes, target.stride, pixelBytes};
-        for (const Part& part : tile.parts | std::views::reverse)
-            scene_.shade(scene_, tile, part, surface, canvas.rows);
+        }
     }
 
     const Resources& resources_;
@@ -216,8 +198,7 @@ private:
     std::vector<Chunk> chunks_;
     std::vector<std::unique_ptr<Workspace>> threads_;
     /// The clear that is still to be done, in the target's format and in a canvas's.
-    std::optional<Filler> filler_;
-    std::optional<std::uint32_t> clearBytes_;
+    std::optional<Filler> filler_, canvasFiller_;
 };
 
 SpriteRenderer::SpriteRenderer(const Resources& resources, WorkerPool& workers, simd::Level level, Paths paths)
@@ -225,14 +206,13 @@ SpriteRenderer::SpriteRenderer(const Resources& resources, WorkerPool& workers, 
 
 SpriteRenderer::~SpriteRenderer() = default;
 
-bool SpriteRenderer::Accepts(const frame::Frame& frame, const frame::Pass& pass, const frame::Draw& draw,
-                             const DepthBuffer* depth) const {
-    return impl_->Accepts(frame, pass, draw, depth);
+bool SpriteRenderer::Accepts(const frame::Frame& frame, const frame::Pass& pass, const frame::Draw& draw) const {
+    return impl_->Accepts(frame, pass, draw);
 }
 
-void SpriteRenderer::Draw(const frame::Frame& frame, std::span<const frame::Draw> draws, const PixelBuffer& target,
-                          const std::optional<Vector4>& clear, DepthBuffer* depth) {
-    impl_->Draw(frame, draws, target, clear, depth);
+void SpriteRenderer::Draw(const frame::Frame& frame, std::span<const frame::Draw> draws, const SpriteTarget& target,
+                          const std::optional<Vector4>& clear) {
+    impl_->Draw(frame, draws, target, clear);
 }
 
 }  // namespace tessera::software

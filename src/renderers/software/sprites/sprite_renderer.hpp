@@ -14,20 +14,29 @@ namespace tessera::software {
 
 class DepthBuffer;
 
+struct SpriteTarget {
+    PixelBuffer texels;
+    /// How many pixels past the end of each row may be read and written back. No other memory is touched.
+    int spareColumns = 0;
+    /// Null with one sample. Resolving is left to the caller.
+    MultisampleBuffer* samples = nullptr;
+    /// Null if the pass has none.
+    DepthBuffer* depth = nullptr;
+};
+
 class SpriteRenderer {
 public:
-    /// Both give the same bytes. Tests hold the fused kernels to the general path.
+    /// Both give the same bytes, but for the rounding of a border. Tests hold the fused kernels to the general path.
     enum class Paths { Fused, GeneralOnly };
 
     SpriteRenderer(const Resources& resources, WorkerPool& workers, simd::Level level, Paths paths = Paths::Fused);
     ~SpriteRenderer();
 
     /// Whether a sprite draw can come here. The others are drawn as triangles.
-    bool Accepts(const frame::Frame& frame, const frame::Pass& pass, const frame::Draw& draw,
-                 const DepthBuffer* depth = nullptr) const;
-    /// Fills `target` with `clear`, if given, then draws. Touches no memory outside the target's pixels.
-    void Draw(const frame::Frame& frame, std::span<const frame::Draw> draws, const PixelBuffer& target,
-              const std::optional<Vector4>& clear, DepthBuffer* depth = nullptr);
+    bool Accepts(const frame::Frame& frame, const frame::Pass& pass, const frame::Draw& draw) const;
+    /// Fills `target` with `clear`, if given, then draws.
+    void Draw(const frame::Frame& frame, std::span<const frame::Draw> draws, const SpriteTarget& target,
+              const std::optional<Vector4>& clear);
 
 private:
     class Impl;

@@ -1,11 +1,12 @@
 // The stages of the sprite renderer, each compiled for every instruction set.
 #pragma once
 
-#include <memory>
-#include <optional>
+#include <cstdint>
+#include <vector>
 
 #include "renderers/software/sprites/scene.hpp"
 #include "renderers/software/sprites/silhouette.hpp"
+#include "renderers/software/sprites/test_planes.hpp"
 
 namespace tessera::software::sprites {
 
@@ -23,24 +24,25 @@ CullFunction PickCuller(simd::Level level);
 
 ShadeFunction PickShader(simd::Level level);
 
-/// One thread's memory for the fused kernels.
+/// Four bytes for each pixel of a tile.
+struct alignas(64) Plane {
+    std::uint32_t words[kTileStride * kTileHeight];
+};
+
+/// One thread's memory for painting.
 struct Canvas {
-    /// Always in the order R, G, B, A.
-    alignas(64) std::array<std::uint32_t, kTileStride * kTileHeight> pixels{};
-    /// Where two mip levels are mixed.
-    alignas(64) std::array<std::uint32_t, kTileStride * kTileHeight> layer{};
+    /// One for each sample, or as many as pixels in the scene's format fill.
+    Scratch<Plane> pixels;
+    /// A part's colours before they are blended, and where two mip levels are mixed.
+    Plane layer, mixed;
     /// Indexed or B, G, R, A texels that have been converted.
     std::vector<std::uint32_t> window;
-    /// For a DepthPlane: the tile's depths, and the vectors of pixels to be put back.
-    std::vector<float> depths;
-    std::vector<std::uint32_t> spared, sparedMasks;
-    std::vector<std::int32_t> sparedOffsets;
+    TestPlanes tests;
     ShadingRows rows;
 };
 
-/// Paints a culled tile of a Color or ColorBgra target, on `clear` (R, G, B, A) or else on what the target holds.
-using PaintFunction = void (*)(const Scene& scene, const Tile& tile, std::optional<std::uint32_t> clear,
-                               Canvas& canvas);
+/// Paints a culled tile: on `clear`, in the scene's format, or else on what the target holds.
+using PaintFunction = void (*)(const Scene& scene, const Tile& tile, const Filler* clear, Canvas& canvas);
 PaintFunction PickPainter(simd::Level level);
 
 }  // namespace tessera::software::sprites

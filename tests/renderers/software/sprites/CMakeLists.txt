@@ -1,1 +1,1 @@
-tessera_test(sprite_renderer SOURCES sprite_renderer_test.cpp)
+tessera_test(sprite_renderer SOURCES as_triangles_test.cpp sprite_renderer_test.cpp)

@@ -3,11 +3,17 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <random>
+#include <vector>
 
 #include "base/trigonometry.hpp"
+#include "renderers/software/depth_buffer.hpp"
+#include "renderers/software/multisample_buffer.hpp"
 #include "renderers/software/pixels/texture.hpp"
 
 namespace tessera::software {
@@ -29,6 +35,7 @@ struct Scene {
     std::optional<Vector4> clear;
     std::vector<TextureData> textures;
     frame::Frame frame;
+    int samples = 1;
 
     /// `variant` is of the stock program. The palette is texture 0.
     void AddDraw(const frame::RenderState& state, const SamplerState& sampler, std::uint32_t variant,
@@ -76,10 +83,10 @@ public:
 
     /// The rows have no padding and the vector no spare room, so a stray write shows as a wrong pixel.
     Pixels Draw() {
-        Pixels pixels = Blank();
         ++scene_.frame.serial;
-        renderer_.Draw(scene_.frame, scene_.frame.draws, View(pixels), scene_.clear);
-        return pixels;
+        return OnBlank([&](const SpriteTarget& target) {
+            renderer_.Draw(scene_.frame, scene_.frame.draws, target, scene_.clear);
+        });
     }
 
     /// The same in memory that is bottom-up and not aligned.
@@ -91,25 +98,39 @@ public:
         odd.pixels = bytes.data() + bytes.size() - plain.stride;
         odd.stride = -plain.stride - 1;
         for (int y = 0; y < plain.height; ++y) std::copy_n(plain.Row(y), plain.stride, odd.Row(y));
-        renderer_.Draw(scene_.frame, scene_.frame.draws, odd, scene_.clear);
+        renderer_.Draw(scene_.frame, scene_.frame.draws, {odd}, scene_.clear);
         for (int y = 0; y < plain.height; ++y) std::copy_n(odd.Row(y), plain.stride, plain.Row(y));
         return pixels;
     }
 
     /// No sprite can then hide another.
     Pixels DrawOneByOne() {
-        Pixels pixels = Blank();
-        renderer_.Draw(scene_.frame, {}, View(pixels), scene_.clear);
-        for (frame::Draw draw : scene_.frame.draws) {
-            frame::Range& quads = std::get<frame::SpriteGeometry>(draw.geometry).quads;
-            const std::uint32_t end = quads.first + quads.count;
-            for (quads.count = 1; quads.first < end; ++quads.first)
-                renderer_.Draw(scene_.frame, {&draw, 1}, View(pixels), {});
-        }
-        return pixels;
+        return OnBlank([&](const SpriteTarget& target) {
+            renderer_.Draw(scene_.frame, {}, target, scene_.clear);
+            for (frame::Draw draw : scene_.frame.draws) {
+                frame::Range& quads = std::get<frame::SpriteGeometry>(draw.geometry).quads;
+                const std::uint32_t end = quads.first + quads.count;
+                for (quads.count = 1; quads.first < end; ++quads.first)
+                    renderer_.Draw(scene_.frame, {&draw, 1}, target, {});
+            }
+        });
     }
 
 private:
+    template <class Work>
+    Pixels OnBlank(Work work) {
+        Pixels pixels = Blank();
+        frame::TextureDesc desc{
+            .width = scene_.width, .height = scene_.height, .format = scene_.format, .samples = scene_.samples};
+        MultisampleBuffer samples(desc);
+        desc.depth = DepthFormat::Depth24Stencil8;
+        DepthBuffer depth(desc);
+        work(SpriteTarget{View(pixels), 0, scene_.samples > 1 ? &samples : nullptr, &depth});
+        for (int tile = 0; tile < depth.Grid().Count(); ++tile)
+            samples.Resolve(tile, View(pixels), simd::AvailableLevels().back());
+        return pixels;
+    }
+
     Pixels Blank() const {
         Pixels pixels(std::size_t(scene_.width) * scene_.height);
         for (std::uint32_t i = 0; i < pixels.size(); ++i) pixels[i] = i * 2654435761U;
@@ -149,6 +170,44 @@ public:
         scene.textures.push_back(MakeTexture(AnyDesc(SurfaceFormat::ColorBgra)));
         for (int i = 0; i < 2; ++i) scene.textures.push_back(MakeTexture(AnyDesc(SurfaceFormat::Color)));
         for (int draws = Between(1, 4); draws > 0; --draws) AddDraw(scene);
+        return scene;
+    }
+
+    /// With other formats, several samples, or depth and stencil tests.
+    Scene MakeUnusual() {
+        using enum SurfaceFormat;
+        Scene scene = Make();
+        for (const int index : {3, 4}) {
+            frame::TextureDesc desc = scene.textures[index].desc;
+            if (OneIn(2)) desc.format = std::array{Alpha8, Bgr565, Bgra4444, ColorSrgb, Rg32}[Between(0, 4)];
+            scene.textures[index] = MakeTexture(desc);
+        }
+        if (OneIn(2)) {
+            scene.samples = 1 << Between(1, 3);
+            for (frame::RenderState& state : scene.frame.states) state.rasterizer.multiSampleAntiAlias = !OneIn(6);
+            return scene;
+        }
+        if (OneIn(2)) scene.format = std::array{ColorSrgb, Rgba1010102, HalfVector2, Single}[Between(0, 3)];
+        if (OneIn(2)) return scene;
+        const auto face = [&] {
+            const auto operation = [&] { return UpTo(StencilOperation::Invert); };
+            return StencilFace{UpTo(CompareFunction::NotEqual), operation(), operation(), operation()};
+        };
+        for (frame::RenderState& state : scene.frame.states)
+            state.depthStencil = {OneIn(2), OneIn(2),     UpTo(CompareFunction::NotEqual), OneIn(2), face(), OneIn(2),
+                                  face(),   Between(0, 2)};
+        for (SpriteQuad& quad : scene.frame.sprites) quad.depth = float(Between(0, 4)) / 4;
+        return scene;
+    }
+
+    Scene MakeBordered() {
+        Scene scene = Make();
+        for (SamplerState& sampler : scene.frame.samplers) {
+            const int sides = Between(1, 3);
+            if (sides & 1) sampler.addressU = TextureAddressMode::Border;
+            if (sides & 2) sampler.addressV = TextureAddressMode::Border;
+            sampler.borderColor = UpTo(BorderColor::White);
+        }
         return scene;
     }
 
@@ -207,7 +266,7 @@ private:
     SamplerState AnySampler(bool indexed) {
         SamplerState sampler = indexed || OneIn(3) ? SamplerState::PointClamp : SamplerState::LinearClamp;
         if (!indexed && OneIn(5)) sampler.filter = UpTo(TextureFilter::MinPointMagLinearMipPoint);
-        if (OneIn(2)) sampler.addressU = UpTo(OneIn(4) ? TextureAddressMode::Border : TextureAddressMode::Mirror);
+        if (OneIn(2)) sampler.addressU = UpTo(TextureAddressMode::Mirror);
         if (OneIn(2)) sampler.addressV = UpTo(TextureAddressMode::Mirror);
         if (OneIn(8)) sampler.mipBias = Real(-1, 2);
         return sampler;
@@ -274,8 +333,8 @@ private:
 };
 
 TEST(SpriteRenderer, FusedKernelsAndCullingGiveTheGeneralPathsBytes) {
-    for (unsigned seed = 0; seed < 400; ++seed) {
-        const Scene scene = SceneMaker(seed).Make();
+    for (unsigned seed = 0; seed < 700; ++seed) {
+        const Scene scene = seed < 350 ? SceneMaker(seed).Make() : SceneMaker(seed).MakeUnusual();
         const Pixels expected = Rig(scene, Paths::GeneralOnly).DrawOneByOne();
         for (const simd::Level level : simd::AvailableLevels()) {
             Rig rig(scene, Paths::Fused, seed % 16 == 0 ? 3 : 1, level);
@@ -287,10 +346,40 @@ TEST(SpriteRenderer, FusedKernelsAndCullingGiveTheGeneralPathsBytes) {
     }
 }
 
+TEST(SpriteRenderer, ABorderIsCulledExactlyAndRoundedLikeAnyTexel) {
+    for (unsigned seed = 0; seed < 60; ++seed) {
+        Scene scene = SceneMaker(seed).MakeBordered();
+        const Pixels expected = Rig(scene, Paths::Fused).DrawOneByOne();
+        for (const simd::Level level : simd::AvailableLevels())
+            ASSERT_TRUE(Same(Rig(scene, Paths::Fused, 1, level).Draw(), expected, scene.width)) << "seed " << seed;
+
+        // The general path filters a border in floats, and so rounds once where the kernels round at each step.
+        for (frame::RenderState& state : scene.frame.states) state.blend = BlendState::Opaque;
+        const Pixels fused = Rig(scene, Paths::Fused).Draw(), general = Rig(scene, Paths::GeneralOnly).Draw();
+        const auto near = [](std::byte a, std::byte b) { return std::abs(int(a) - int(b)) <= 2; };
+        ASSERT_TRUE(std::ranges::equal(std::as_bytes(std::span(fused)), std::as_bytes(std::span(general)), near))
+            << "seed " << seed;
+    }
+}
+
+TEST(SpriteRenderer, EveryTintOfEveryByteIsExactlyRounded) {
+    Scene scene{256, 256, SurfaceFormat::Color, {}, {{{.width = 256}, {{}}}}};
+    std::vector<SpriteQuad> rows;
+    Pixels expected;
+    for (int i = 0; i < 256; ++i) {
+        scene.textures[0].levels[0].insert(scene.textures[0].levels[0].end(), 4, std::uint8_t(i));
+        rows.push_back({{0, i}, {256, 0}, {0, 1}, {0, 0}, {256, 1}, 0, std::bit_cast<Color>(i * 0x01010101U), 0});
+        for (int texel = 0; texel < 256; ++texel) expected.push_back((texel * i + 127) / 255 * 0x01010101U);
+    }
+    scene.AddDraw(scene.WholeTarget(BlendState::Opaque), SamplerState::PointClamp, 0, {0}, rows);
+    for (const simd::Level level : simd::AvailableLevels())
+        EXPECT_TRUE(Same(Rig(scene, Paths::Fused, 1, level).Draw(), expected, 256)) << simd::NameOf(level);
+}
+
 TEST(SpriteRenderer, ForgetsWhatItKnewOfATextureThatChanges) {
     for (unsigned seed = 0; seed < 20; ++seed) {
         SceneMaker maker(seed);
-        Scene scene = maker.Make();
+        Scene scene = maker.MakeUnusual();
         Rig rig(scene, Paths::Fused);
         rig.Draw();
         rig.Draw();
@@ -381,7 +470,7 @@ TEST(SpriteRenderer, AnyFloatsGiveTheSameBytesOnBothPaths) {
         Limits::quiet_NaN(), Limits::infinity(), Limits::max(), Limits::denorm_min(), 1e30f, 3e9f, 9e6f, 7e4f, 0};
     std::mt19937 random(2);
     for (unsigned seed = 0; seed < 100; ++seed) {
-        Scene scene = SceneMaker(seed).Make();
+        Scene scene = seed % 2 ? SceneMaker(seed).Make() : SceneMaker(seed).MakeUnusual();
         for (SpriteQuad& quad : scene.frame.sprites) {
             Vector2* fields[] = {&quad.origin, &quad.xAxis, &quad.yAxis, &quad.sourceFrom, &quad.sourceTo};
             const float value = odd[random() % std::size(odd)];
