@@ -5,6 +5,20 @@ if(TESSERA_BUILD_SHARED AND CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
   set_property(TARGET tessera APPEND PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/exports.map)
 endif()
 
+# An SDL that did not come from the system goes along, in the build folder as in an installation.
+set(carried ${PROJECT_BINARY_DIR}/lib/tessera)
+set(carry_sdl FALSE)
+if(TARGET tessera_platform_sdl AND NOT SDL3_LIBRARY MATCHES "^(/usr)?/lib")
+  set(carry_sdl TRUE)
+  execute_process(COMMAND ${CMAKE_COMMAND} -DLIBRARY=${SDL3_LIBRARY} -DTO=${carried} -P
+                          ${CMAKE_CURRENT_LIST_DIR}/CarryLibrary.cmake COMMAND_ERROR_IS_FATAL ANY)
+  if(NOT TESSERA_BUILD_SHARED AND NOT PROJECT_IS_TOP_LEVEL)
+    # The other project's programs may be anywhere. The command finds SDL by itself, and must not name this folder.
+    set(is_command $<STREQUAL:$<TARGET_PROPERTY:NAME>,tessera_cli>)
+    target_link_options(tessera INTERFACE $<BUILD_INTERFACE:$<$<NOT:${is_command}>:LINKER:-rpath=${carried}>>)
+  endif()
+endif()
+
 option(TESSERA_INSTALL "Add Tessera's install rules" ${PROJECT_IS_TOP_LEVEL})
 if(NOT TESSERA_INSTALL)
   return()
@@ -55,11 +69,18 @@ else()
   list(TRANSFORM libraries PREPEND -l REGEX "^[A-Za-z][^:]")
   list(APPEND libraries -lstdc++ -lm)
   set(pkg_config_flags -DTESSERA_STATIC)
+  if(carry_sdl)
+    target_link_options(tessera INTERFACE
+                        $<INSTALL_INTERFACE:LINKER:-rpath=$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}/tessera>)
+    list(APPEND libraries "-Wl,-rpath,\${libdir}/tessera")
+  endif()
 endif()
 
 install(TARGETS tessera EXPORT Tessera INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/tessera TYPE INCLUDE)
-if(NOT WIN32)
+if(WIN32)
+  install(TARGETS tessera_ddraw EXPORT Tessera)
+else()
   install(TARGETS tessera_ddraw EXPORT Tessera INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tessera/directdraw)
   install(DIRECTORY include/directdraw DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tessera)
   add_dependencies(tessera tessera_ddraw)
@@ -78,14 +99,8 @@ foreach(tool tessera_cli tessera_kernelgen)
   endif()
 endforeach()
 
-# An SDL that did not come from the system goes along, with whatever it needs from the same place.
-cmake_path(IS_PREFIX TESSERA_EXTRA_PREFIX "${SDL3_LIBRARY}" NORMALIZE carry_sdl)
-if(carry_sdl AND TARGET tessera_platform_sdl)
-  install(CODE "set(sdl \"${SDL3_LIBRARY}\")\n  set(to \"${CMAKE_INSTALL_LIBDIR}/tessera\")")
-  install(CODE [[
-  file(GET_RUNTIME_DEPENDENCIES LIBRARIES "${sdl}" RESOLVED_DEPENDENCIES_VAR needed POST_EXCLUDE_REGEXES "^(/usr)?/lib")
-  cmake_path(ABSOLUTE_PATH to BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}")
-  file(INSTALL "${sdl}" ${needed} DESTINATION "${to}" FOLLOW_SYMLINK_CHAIN)]])
+if(carry_sdl)
+  install(DIRECTORY ${carried} TYPE LIB USE_SOURCE_PERMISSIONS)
 endif()
 
 include(cmake/InstallEffects.cmake)

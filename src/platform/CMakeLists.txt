@@ -16,8 +16,6 @@ if(SDL3_INCLUDE_DIR AND SDL3_LIBRARY AND XINPUT2_INCLUDE_DIR AND NOT CMAKE_CROSS
   target_compile_options(tessera_sdl_headers INTERFACE -idirafter${SDL3_INCLUDE_DIR})
   tessera_module(platform_sdl SOURCES sdl.cpp sdl_input.cpp sdl_video.cpp sdl_window.cpp x11_click_echoes.cpp
                  LINK $<BUILD_INTERFACE:tessera_sdl_headers>)
-  cmake_path(GET SDL3_LIBRARY PARENT_PATH folder)
-  set_source_files_properties(sdl.cpp PROPERTIES COMPILE_DEFINITIONS TESSERA_SDL_FOLDER="${folder}")
 else()
   target_sources(tessera_platform PRIVATE no_window_system.cpp)
   tessera_left_out("windows" "Install SDL 3.2 or later (conda-forge: sdl3), and libxi-dev.")

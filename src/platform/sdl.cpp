@@ -10,8 +10,10 @@ constexpr const char* kLibraryName = "libSDL3.so.0";
 
 /// A copy that the program has already loaded is found by its name, and must come first: it owns borrowed windows.
 void* OpenSdl() {
-    const std::filesystem::path places[] = {kLibraryName, OwnBinary().parent_path() / kLibraryName,
-                                            std::filesystem::path(TESSERA_SDL_FOLDER) / kLibraryName};
+    // Tessera carries its own copy in lib/tessera, and is itself in lib or, linked statically, in bin.
+    const std::filesystem::path own = OwnBinary().parent_path();
+    const std::filesystem::path places[] = {kLibraryName, own / kLibraryName, own / "tessera" / kLibraryName,
+                                            own / "../lib/tessera" / kLibraryName};
     for (const auto& place : places) {
         void* library = OpenLibrary(place);
         const auto version = library ? reinterpret_cast<int (*)()>(FindSymbol(library, "SDL_GetVersion")) : nullptr;

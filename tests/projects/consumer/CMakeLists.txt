@@ -1,6 +1,6 @@
-# Builds hello.cpp against Tessera from a folder (SOURCE), a git repository (REPOSITORY) or an installation.
+# Builds programs against Tessera from a folder (SOURCE), a git repository (REPOSITORY) or an installation.
 cmake_minimum_required(VERSION 3.25)
-project(consumer LANGUAGES CXX)
+project(consumer LANGUAGES C CXX)
 
 if(SOURCE)
   add_subdirectory(${SOURCE} tessera EXCLUDE_FROM_ALL)
@@ -14,3 +14,10 @@ endif()
 
 add_executable(hello hello.cpp)
 target_link_libraries(hello PRIVATE Tessera::Tessera)
+
+add_executable(palette_cycling palette_cycling.c)
+target_link_libraries(palette_cycling PRIVATE Tessera::DirectDraw)
+
+add_executable(effect effect.cpp)
+target_link_libraries(effect PRIVATE Tessera::Tessera)
+tessera_add_effect(effect NAME swap FRAGMENT swap.frag INCLUDE_DIRECTORIES glsl DEFINES ORDER=bgra)

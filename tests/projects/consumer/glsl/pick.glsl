@@ -1,0 +1,1 @@
+vec4 Pick(vec4 color) { return color.ORDER; }
