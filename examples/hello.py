@@ -28,6 +28,8 @@ class DeviceOptions(ctypes.Structure):
         ("window_title", c_char_p),
         ("samples", c_int),
         ("threads", c_int),
+        ("integer_pixel_centers", c_bool),
+        ("settings_file", c_char_p),
     )
 
 

@@ -26,13 +26,12 @@ int main(int argc, char** argv) {
     const TesseraVertexElement layout[] = {
         {offsetof(Vertex, position), TESSERA_ELEMENT_VECTOR3, TESSERA_USAGE_POSITION},
         {offsetof(Vertex, color), TESSERA_ELEMENT_COLOR, TESSERA_USAGE_COLOR}};
-    TesseraVertexBuffer* buffer = NULL;
     TesseraEffect* effect = NULL;
-    Check(tessera_vertex_buffer_create(device, layout, 2, sizeof(Vertex), vertices, sizeof vertices, &buffer));
-    Check(tessera_basic_effect_create(device, NULL, true, false, &effect));
-    Check(tessera_effect_apply(effect));
-    Check(tessera_device_set_vertex_buffer(device, buffer));
-    Check(tessera_device_draw(device, TESSERA_TRIANGLE_LIST, 0, 1));
+    Check(tessera_effect_create_stock(device, TESSERA_BASIC_EFFECT, &effect));
+    Check(tessera_effect_set(effect, "vertexColorEnabled", TESSERA_TYPE_BOOL, &(bool){true}, 1));
+    Check(tessera_effect_apply(effect, 0));
+    Check(tessera_device_draw_user(device, TESSERA_TRIANGLE_LIST,
+                                   &(TesseraVertices){layout, 2, sizeof(Vertex), vertices, sizeof vertices}, NULL));
 
     TesseraFont* font = NULL;
     TesseraSpriteBatch* batch = NULL;
@@ -47,7 +46,6 @@ int main(int argc, char** argv) {
     tessera_sprite_batch_destroy(batch);
     tessera_font_destroy(font);
     tessera_effect_destroy(effect);
-    tessera_vertex_buffer_destroy(buffer);
     tessera_device_destroy(device);
     return 0;
 }

@@ -1,1 +1,1 @@
-tessera_module(c_api SOURCES c_api.cpp)
+tessera_module(c_api SOURCES device.cpp effects.cpp errors.cpp resources.cpp sprites.cpp)

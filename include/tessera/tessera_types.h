@@ -1,0 +1,185 @@
+/* The constants and plain structures of the C API. Each stands for the C++ type of the same name, whose header has the
+ * details. Fields are `int` and not enums, so that their size is the same in every language. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// clang-format off
+
+/** What a call that can fail returns. Each error stands for one of the C++ exceptions. */
+typedef enum TesseraResult {
+    TESSERA_OK, TESSERA_ERROR_ARGUMENT, TESSERA_ERROR_INVALID_OPERATION, TESSERA_ERROR_NOT_SUPPORTED, TESSERA_ERROR_LOAD,
+    TESSERA_ERROR_STARTUP, TESSERA_ERROR_DEVICE_LOST, TESSERA_ERROR_OUT_OF_MEMORY, TESSERA_ERROR_OTHER
+} TesseraResult;
+
+/** These numbers will not change. */
+enum TesseraCapability {
+    TESSERA_CAPABILITY_THREE_D = 0,
+    TESSERA_CAPABILITY_DEPTH_STENCIL_BUFFER = 1,
+    TESSERA_CAPABILITY_MULTI_SAMPLE_ANTI_ALIASING = 2,
+    TESSERA_CAPABILITY_MULTIPLE_RENDER_TARGETS = 3,
+    TESSERA_CAPABILITY_ANISOTROPIC_FILTERING = 4,
+    TESSERA_CAPABILITY_WIRE_FRAME = 5,
+    TESSERA_CAPABILITY_OCCLUSION_QUERY = 6,
+    TESSERA_CAPABILITY_CUSTOM_EFFECTS = 7,
+    TESSERA_CAPABILITY_TEXTURE_3D = 8,
+    TESSERA_CAPABILITY_MULTI_STREAM_VERTEX_INPUT = 9,
+    TESSERA_CAPABILITY_INSTANCING = 10,
+    TESSERA_CAPABILITY_STENCIL_BUFFER = 11,
+    TESSERA_CAPABILITY_ADDITIVE_BLENDING = 12,
+    TESSERA_CAPABILITY_COMPILED_EFFECTS = 13,
+    TESSERA_CAPABILITY_FLOAT_RENDER_TARGETS = 14,
+    TESSERA_CAPABILITY_HALF_FLOAT_RENDER_TARGETS = 15,
+    TESSERA_CAPABILITY_HALF_FLOAT_TEXTURE_LINEAR_FILTERING = 16,
+    TESSERA_CAPABILITY_COMPUTE_SHADERS = 17,
+    TESSERA_CAPABILITY_INDIRECT_DRAW = 18
+};
+
+typedef struct TesseraColor { uint8_t r, g, b, a; } TesseraColor;
+typedef struct TesseraVector2 { float x, y; } TesseraVector2;
+typedef struct TesseraVector3 { float x, y, z; } TesseraVector3;
+typedef struct TesseraVector4 { float x, y, z, w; } TesseraVector4;
+typedef struct TesseraRect { int x, y, width, height; } TesseraRect;
+typedef struct TesseraViewport { int x, y, width, height; float minDepth, maxDepth; } TesseraViewport;
+
+/* ---- Formats and geometry */
+
+enum TesseraSurfaceFormat {
+    TESSERA_FORMAT_COLOR, TESSERA_FORMAT_BGR565, TESSERA_FORMAT_BGRA5551, TESSERA_FORMAT_BGRA4444, TESSERA_FORMAT_DXT1,
+    TESSERA_FORMAT_DXT3, TESSERA_FORMAT_DXT5, TESSERA_FORMAT_NORMALIZED_BYTE2, TESSERA_FORMAT_NORMALIZED_BYTE4,
+    TESSERA_FORMAT_RGBA1010102, TESSERA_FORMAT_RG32, TESSERA_FORMAT_RGBA64, TESSERA_FORMAT_ALPHA8, TESSERA_FORMAT_SINGLE,
+    TESSERA_FORMAT_VECTOR2, TESSERA_FORMAT_VECTOR4, TESSERA_FORMAT_HALF_SINGLE, TESSERA_FORMAT_HALF_VECTOR2,
+    TESSERA_FORMAT_HALF_VECTOR4, TESSERA_FORMAT_HDR_BLENDABLE, TESSERA_FORMAT_COLOR_SRGB, TESSERA_FORMAT_COLOR_BGRA,
+    TESSERA_FORMAT_INDEXED8
+};
+enum TesseraDepthFormat { TESSERA_NO_DEPTH, TESSERA_DEPTH16, TESSERA_DEPTH24, TESSERA_DEPTH24_STENCIL8 };
+enum TesseraCubeMapFace {
+    TESSERA_FACE_POSITIVE_X, TESSERA_FACE_NEGATIVE_X, TESSERA_FACE_POSITIVE_Y, TESSERA_FACE_NEGATIVE_Y,
+    TESSERA_FACE_POSITIVE_Z, TESSERA_FACE_NEGATIVE_Z
+};
+enum TesseraPrimitiveType { TESSERA_TRIANGLE_LIST, TESSERA_TRIANGLE_STRIP, TESSERA_LINE_LIST, TESSERA_LINE_STRIP };
+enum TesseraVertexElementFormat {
+    TESSERA_ELEMENT_SINGLE, TESSERA_ELEMENT_VECTOR2, TESSERA_ELEMENT_VECTOR3, TESSERA_ELEMENT_VECTOR4,
+    TESSERA_ELEMENT_COLOR, TESSERA_ELEMENT_BYTE4, TESSERA_ELEMENT_SHORT2, TESSERA_ELEMENT_SHORT4,
+    TESSERA_ELEMENT_NORMALIZED_SHORT2, TESSERA_ELEMENT_NORMALIZED_SHORT4, TESSERA_ELEMENT_HALF_VECTOR2,
+    TESSERA_ELEMENT_HALF_VECTOR4
+};
+enum TesseraVertexElementUsage {
+    TESSERA_USAGE_POSITION, TESSERA_USAGE_COLOR, TESSERA_USAGE_TEXTURE_COORDINATE, TESSERA_USAGE_NORMAL,
+    TESSERA_USAGE_BINORMAL, TESSERA_USAGE_TANGENT, TESSERA_USAGE_BLEND_INDICES, TESSERA_USAGE_BLEND_WEIGHT,
+    TESSERA_USAGE_DEPTH, TESSERA_USAGE_FOG, TESSERA_USAGE_POINT_SIZE, TESSERA_USAGE_SAMPLE,
+    TESSERA_USAGE_TESSELLATE_FACTOR
+};
+enum TesseraSetDataOptions { TESSERA_SET_DATA_NONE, TESSERA_SET_DATA_DISCARD, TESSERA_SET_DATA_NO_OVERWRITE };
+/** Flags. */
+enum TesseraClearOptions { TESSERA_CLEAR_TARGET = 1, TESSERA_CLEAR_DEPTH_BUFFER = 2, TESSERA_CLEAR_STENCIL = 4 };
+
+typedef struct TesseraVertexElement { int offset, format, usage, usageIndex; } TesseraVertexElement;
+
+/* ---- States. Start from a preset, since zeros are not the defaults. */
+
+enum TesseraBlend {
+    TESSERA_BLEND_ONE, TESSERA_BLEND_ZERO, TESSERA_BLEND_SOURCE_COLOR, TESSERA_BLEND_INVERSE_SOURCE_COLOR,
+    TESSERA_BLEND_SOURCE_ALPHA, TESSERA_BLEND_INVERSE_SOURCE_ALPHA, TESSERA_BLEND_DESTINATION_COLOR,
+    TESSERA_BLEND_INVERSE_DESTINATION_COLOR, TESSERA_BLEND_DESTINATION_ALPHA, TESSERA_BLEND_INVERSE_DESTINATION_ALPHA,
+    TESSERA_BLEND_FACTOR, TESSERA_BLEND_INVERSE_FACTOR, TESSERA_BLEND_SOURCE_ALPHA_SATURATION
+};
+enum TesseraBlendFunction {
+    TESSERA_FUNCTION_ADD, TESSERA_FUNCTION_SUBTRACT, TESSERA_FUNCTION_REVERSE_SUBTRACT, TESSERA_FUNCTION_MIN,
+    TESSERA_FUNCTION_MAX
+};
+/** Flags. */
+enum TesseraColorWriteChannels {
+    TESSERA_WRITE_RED = 1, TESSERA_WRITE_GREEN = 2, TESSERA_WRITE_BLUE = 4, TESSERA_WRITE_ALPHA = 8
+};
+enum TesseraCompareFunction {
+    TESSERA_COMPARE_ALWAYS, TESSERA_COMPARE_NEVER, TESSERA_COMPARE_LESS, TESSERA_COMPARE_LESS_EQUAL,
+    TESSERA_COMPARE_EQUAL, TESSERA_COMPARE_GREATER_EQUAL, TESSERA_COMPARE_GREATER, TESSERA_COMPARE_NOT_EQUAL
+};
+enum TesseraStencilOperation {
+    TESSERA_STENCIL_KEEP, TESSERA_STENCIL_ZERO, TESSERA_STENCIL_REPLACE, TESSERA_STENCIL_INCREMENT,
+    TESSERA_STENCIL_DECREMENT, TESSERA_STENCIL_INCREMENT_SATURATION, TESSERA_STENCIL_DECREMENT_SATURATION,
+    TESSERA_STENCIL_INVERT
+};
+enum TesseraCullMode { TESSERA_CULL_NONE, TESSERA_CULL_CLOCKWISE, TESSERA_CULL_COUNTER_CLOCKWISE };
+enum TesseraFillMode { TESSERA_FILL_SOLID, TESSERA_FILL_WIRE_FRAME };
+enum TesseraTextureFilter {
+    TESSERA_FILTER_LINEAR, TESSERA_FILTER_POINT, TESSERA_FILTER_ANISOTROPIC, TESSERA_FILTER_LINEAR_MIP_POINT,
+    TESSERA_FILTER_POINT_MIP_LINEAR, TESSERA_FILTER_MIN_LINEAR_MAG_POINT_MIP_LINEAR,
+    TESSERA_FILTER_MIN_LINEAR_MAG_POINT_MIP_POINT, TESSERA_FILTER_MIN_POINT_MAG_LINEAR_MIP_LINEAR,
+    TESSERA_FILTER_MIN_POINT_MAG_LINEAR_MIP_POINT
+};
+enum TesseraTextureAddressMode {
+    TESSERA_ADDRESS_WRAP, TESSERA_ADDRESS_CLAMP, TESSERA_ADDRESS_MIRROR, TESSERA_ADDRESS_BORDER
+};
+enum TesseraBorderColor { TESSERA_BORDER_TRANSPARENT, TESSERA_BORDER_BLACK, TESSERA_BORDER_WHITE };
+
+typedef struct TesseraBlendState {
+    int colorSource, colorDestination, colorFunction, alphaSource, alphaDestination, alphaFunction;
+    int writeChannels[4];
+    TesseraColor blendFactor;
+    uint32_t multiSampleMask;
+} TesseraBlendState;
+
+typedef struct TesseraStencilFace { int function, pass, fail, depthFail; } TesseraStencilFace;
+
+typedef struct TesseraDepthStencilState {
+    bool depthEnable, depthWriteEnable;
+    int depthFunction;
+    bool stencilEnable;
+    TesseraStencilFace stencil;
+    bool twoSidedStencil;
+    TesseraStencilFace counterClockwiseStencil;
+    int referenceStencil, stencilMask, stencilWriteMask;
+} TesseraDepthStencilState;
+
+typedef struct TesseraRasterizerState {
+    int cullMode;
+    bool scissorTestEnable;
+    int fillMode;
+    float depthBias, slopeScaleDepthBias;
+    bool multiSampleAntiAlias;
+} TesseraRasterizerState;
+
+typedef struct TesseraSamplerState {
+    int filter, addressU, addressV, addressW, maxAnisotropy, maxMipLevel;
+    float mipBias;
+    int borderColor;
+    /** For a shadow sampler, or -1. */
+    int comparison;
+} TesseraSamplerState;
+
+/* ---- Presentation, effects and sprites */
+
+enum TesseraPresentationMode {
+    TESSERA_MODE_LETTERBOX, TESSERA_MODE_OVERSCAN, TESSERA_MODE_STRETCH, TESSERA_MODE_NATIVE, TESSERA_MODE_FIXED_HEIGHT,
+    TESSERA_MODE_INTEGER, TESSERA_MODE_MATCH_WINDOW
+};
+
+typedef struct TesseraPresentationParameters {
+    int width, height, format, depth, samples;
+    bool discardContents, fullScreen;
+    int swapInterval, mode;
+    bool smooth;
+} TesseraPresentationParameters;
+
+/** The type of the values that an effect's parameter is given. A bool is one byte, and an enum is an int. */
+enum TesseraValueType {
+    TESSERA_TYPE_FLOAT, TESSERA_TYPE_VECTOR2, TESSERA_TYPE_VECTOR3, TESSERA_TYPE_VECTOR4, TESSERA_TYPE_MATRIX,
+    TESSERA_TYPE_MATRIX3, TESSERA_TYPE_INT, TESSERA_TYPE_INT2, TESSERA_TYPE_INT3, TESSERA_TYPE_INT4, TESSERA_TYPE_UINT,
+    TESSERA_TYPE_BOOL
+};
+enum TesseraStockEffect {
+    TESSERA_BASIC_EFFECT, TESSERA_ALPHA_TEST_EFFECT, TESSERA_DUAL_TEXTURE_EFFECT, TESSERA_ENVIRONMENT_MAP_EFFECT,
+    TESSERA_SKINNED_EFFECT, TESSERA_PBR_EFFECT
+};
+enum TesseraSpriteSortMode {
+    TESSERA_SORT_DEFERRED, TESSERA_SORT_IMMEDIATE, TESSERA_SORT_TEXTURE, TESSERA_SORT_BACK_TO_FRONT,
+    TESSERA_SORT_FRONT_TO_BACK
+};
+/** Flags. */
+enum TesseraSpriteEffects { TESSERA_FLIP_HORIZONTALLY = 1, TESSERA_FLIP_VERTICALLY = 2 };
+
+// clang-format on
