@@ -1,5 +1,8 @@
 # Loops over every pixel or vertex of a file.
-tessera_module(codecs HOT SOURCES images/bmp.cpp images/codecs.cpp images/golden.cpp images/image_files.cpp models/geometry.cpp)
+tessera_module(
+  codecs HOT
+  SOURCES images/bmp.cpp images/codecs.cpp images/golden.cpp images/image_files.cpp models/geometry.cpp
+  SIMD images/row_kernels.cpp models/deform_kernels.cpp)
 tessera_module(
   content
   SOURCES content_manager.cpp
@@ -16,6 +19,7 @@ tessera_module(
           left_out.cpp
           loading.cpp
           models/animation.cpp
+          models/deformable.cpp
           models/model.cpp
           models/model_draw.cpp
           models/model_files.cpp

@@ -29,7 +29,10 @@ Json Json::operator[](std::string_view key) const {
         Expect(value_->is_object(), "an object");
         if (const auto found = value_->find(key); found != value_->end()) member = &*found;
     }
-    return Child(member, place_.empty() ? std::string(key) : fmt::format("{}.{}", place_, key));
+    std::string place;
+    place.reserve(place_.size() + 1 + key.size());
+    if (!place_.empty()) (place += place_) += '.';
+    return Child(member, std::move(place += key));
 }
 
 std::vector<Json> Json::Items() const {

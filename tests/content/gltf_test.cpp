@@ -204,6 +204,48 @@ TEST_F(Gltf, SkinsAlikeWithFourWeightsAndWithEight) {
     EXPECT_TRUE(CompareImages(pictures[0], pictures[1], {.channel = 1}));
 }
 
+TEST_F(Gltf, MorphingAndSkinningDrawWhatAPosedMeshDoes) {
+    const std::vector<float> normals{0.6f, 0, 0.8f, 0, 0.6f, 0.8f, -0.6f, 0, 0.8f, 0, -0.6f, 0.8f};
+    const std::vector<float> offsets{0.5f, 1, 0, -0.5f, 0, 1, 0, -1, 0.5f, -1, -0.5f, 0};
+    AddAccessor("VEC3", kQuadStrip);
+    AddAccessor("VEC3", normals);
+    AddAccessor("VEC3", offsets);
+    for (std::vector<float> posed : {kQuadStrip, normals}) {
+        for (std::size_t i = 0; i < posed.size(); ++i) posed[i] += offsets[i] * 0.5f;
+        AddAccessor("VEC3", posed);
+    }
+    AddAccessor("VEC4", std::vector(16, 0.25f));
+    const std::string_view place = R"("rotation":[0.2,0.3,0.1,0.927],"translation":[0.1,0,0])";
+    const Image expected =
+        Draw(LoadPrimitive(R"("mode":5,"attributes":{"POSITION":3,"NORMAL":4})", fmt::format(",{}", place)));
+    EXPECT_GT(CountOtherThan(expected, Color::Transparent), 60);
+
+    // The effect skins with the first of these, and has too few bones for the second.
+    int accessor = 6;
+    for (const std::uint16_t joints : {2, 300}) {
+        AddAccessor("VEC4", std::vector<std::uint16_t>(16, joints - 1));
+        const Model model = Load(fmt::format(
+            R"("meshes":[{{"weights":[0.75,0,-0.25],"primitives":[{{"mode":5,
+            "attributes":{{"POSITION":0,"NORMAL":1,"JOINTS_0":{},"WEIGHTS_0":5}},
+            "targets":[{{"POSITION":2,"NORMAL":2}},{{"POSITION":0}},{{"POSITION":2,"NORMAL":2}}]}}]}}],
+            "skins":[{{"joints":[{}]}}],"nodes":[{{"mesh":0,"skin":0}},{{{}}}])",
+            accessor++, fmt::join(std::vector(joints, 1), ","), place));
+        EXPECT_TRUE(CompareImages(expected, Draw(model), {.channel = 1})) << joints;
+    }
+}
+
+TEST_F(Gltf, CopiesInOneFrameEachKeepTheirMorph) {
+    AddAccessor("VEC3", kQuadStrip);
+    AddAccessor<float>("VEC3", {1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0});
+    Model model = LoadPrimitive(R"("attributes":{"POSITION":0},"mode":5,"targets":[{"POSITION":1}])");
+    device_.Clear(Color::Transparent);
+    for (const float shift : {-1.5f, 1.75f}) {
+        model.SetMorphWeights(0, std::array{shift});
+        model.Draw(Matrix(1), Matrix(1), CreateOrthographicOffCenter(-1, 1, -1, 1, -1, 1));
+    }
+    EXPECT_EQ(CountOtherThan(device_.ReadBackBuffer(), Color::Transparent), (4 + 2) * 16);
+}
+
 TEST_F(Gltf, ReadsCamerasAndOnlyTheChosenScene) {
     AddAccessor("VEC3", kTriangle);
     const Model model = Load(

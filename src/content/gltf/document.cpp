@@ -1,9 +1,12 @@
 #include "content/gltf/document.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
+#include <cstring>
 #include <limits>
 
+#include "base/large_vector.hpp"
 #include "content/text.hpp"
 
 namespace tessera::content::gltf {
@@ -53,16 +56,28 @@ std::vector<std::byte> DecodeDataUri(const Json& uri) {
     constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     const std::size_t marker = uri.String().find(kMarker);
     if (marker == std::string_view::npos) uri.Reject("must be base64");
-    std::vector<std::byte> bytes;
+    std::string_view text = uri.String().substr(marker + kMarker.size());
+    std::string unescaped;
+    if (text.find('%') != std::string_view::npos) text = unescaped = PercentDecoded(text);
+
+    constexpr std::uint8_t kSkipped = 64, kInvalid = 65;
+    std::array<std::uint8_t, 256> values{};
+    values.fill(kInvalid);
+    values['='] = values['\r'] = values['\n'] = kSkipped;
+    for (std::size_t i = 0; i < kDigits.size(); ++i) values[std::uint8_t(kDigits[i])] = std::uint8_t(i);
+
+    std::vector<std::byte> bytes = LargeVector<std::byte>(text.size() * 3 / 4);
+    std::byte* next = bytes.data();
     unsigned bits = 0, count = 0;
-    for (const char letter : PercentDecoded(uri.String().substr(marker + kMarker.size()))) {
-        if (letter == '=' || letter == '\r' || letter == '\n') continue;
-        const std::size_t digit = kDigits.find(letter);
-        if (digit == std::string_view::npos) uri.Reject("is not valid base64");
-        bits = bits << 6 | digit;
+    for (const char letter : text) {
+        const std::uint8_t value = values[std::uint8_t(letter)];
+        if (value == kSkipped) continue;
+        if (value == kInvalid) uri.Reject("is not valid base64");
+        bits = bits << 6 | value;
         count += 6;
-        if (count >= 8) bytes.push_back(std::byte(bits >> (count -= 8)));
+        if (count >= 8) *next++ = std::byte(bits >> (count -= 8));
     }
+    bytes.resize(next - bytes.data());
     return bytes;
 }
 
@@ -100,7 +115,11 @@ std::vector<T> ReadRun(const Run& run) {
         if (run.count && start + stride * (run.count - 1) + size > run.view.size()) {
             run.description.Reject("reaches past the end of its buffer view");
         }
-        numbers.resize(run.count * run.components);
+        numbers = LargeVector<T>(run.count * run.components);
+        if (std::is_same_v<T, Stored> && stride == size && run.count > 0) {
+            std::memcpy(numbers.data(), &run.view[start], run.count * size);
+            return;
+        }
         T* number = numbers.data();
         for (std::size_t element = 0; element < run.count; ++element) {
             for (std::size_t at = 0; at < size; at += sizeof(Stored), ++number) {
@@ -178,7 +197,7 @@ Bytes Document::ReadUri(const Json& uri) {
         uri.Reject(fmt::format("is the address {:?}, and only files beside the model are read", text.substr(0, 200)));
     }
     const std::filesystem::path path = embedded ? "" : folder_.Resolve(PercentDecoded(text));
-    const auto [resource, isNew] = resources_.try_emplace(embedded ? std::string(text) : PathToText(path));
+    const auto [resource, isNew] = resources_.try_emplace(embedded ? Source(text.data()) : Source(path));
     if (isNew) {
         resource->second = embedded ? DecodeDataUri(uri) : ReadFile(path);
         sourceBytes_ += resource->second.size();

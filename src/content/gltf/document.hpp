@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <span>
+#include <variant>
 #include <vector>
 
 #include "content/json.hpp"
@@ -46,7 +47,9 @@ private:
     Folder folder_;
     Bytes binaryChunk_;
     std::map<int, Bytes> buffers_;
-    std::map<std::string, std::vector<std::byte>> resources_;
+    /// A file, or where in the JSON some embedded data lies.
+    using Source = std::variant<std::filesystem::path, const char*>;
+    std::map<Source, std::vector<std::byte>> resources_;
     std::map<int, Elements> accessors_;
     std::size_t sourceBytes_ = 0, spentBytes_ = 0;
 };

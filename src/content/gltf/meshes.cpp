@@ -4,7 +4,8 @@
 #include <glm/geometric.hpp>
 #include <numeric>
 
-#include "content/models/geometry.hpp"
+#include "base/large_vector.hpp"
+#include "content/models/deformable.hpp"
 
 namespace tessera::content::gltf {
 namespace {
@@ -18,22 +19,26 @@ constexpr std::uint32_t kPointFaces[] = {0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3};
 constexpr Vector3 kPointCorners[] = {{1, 1, 1}, {1, -1, -1}, {-1, 1, -1}, {-1, -1, 1}};
 
 Indices Sequence(std::size_t count, std::uint32_t first = 0) {
-    Indices indices(count);
+    Indices indices = LargeVector<std::uint32_t>(count);
     std::iota(indices.begin(), indices.end(), first);
     return indices;
 }
 
 /// A list of points, of lines, or of triangles wound clockwise.
-Indices ToList(const Indices& in, Mode mode) {
+Indices ToList(Indices in, Mode mode) {
+    if (mode == kPoints) return in;
+    if (mode == kTriangles) {
+        in.resize(in.size() / 3 * 3);
+        for (std::size_t i = 0; i < in.size(); i += 3) std::swap(in[i + 1], in[i + 2]);
+        return in;
+    }
     Indices list;
     const auto add = [&](auto... positions) { (list.push_back(in[positions]), ...); };
     const std::size_t count = in.size();
     for (std::size_t i = 0; i < count; ++i) {
-        if (mode == kPoints) add(i);
         if (mode == kLines && i % 2 == 1) add(i - 1, i);
         if (mode == kLineStrip && i > 0) add(i - 1, i);
         if (mode == kLineLoop && count > 1) add(i, (i + 1) % count);
-        if (mode == kTriangles && i % 3 == 2) add(i - 2, i, i - 1);
         if (mode == kTriangleStrip && i > 1) add(i - 2, i - i % 2, i - 1 + i % 2);
         if (mode == kTriangleFan && i > 1) add(0, i, i - 1);
     }
@@ -60,10 +65,10 @@ public:
         ReadSurface(material);
         ReadSkin();
         for (const Json& target : primitive_["targets"].Items()) {
-            mesh_.targets.push_back({Gather<Vector3>(target["POSITION"], "VEC3"),
-                                     Gather<Vector3>(target["NORMAL"], "VEC3"),
-                                     Gather<Vector3>(target["TANGENT"], "VEC3")});
-            for (const Vector3& offset : mesh_.targets.back().positions) mesh_.targets.back().reach.Add(offset);
+            Shape offsets{Gather<Vector3>(target["POSITION"], "VEC3"), Gather<Vector3>(target["NORMAL"], "VEC3"),
+                          Gather<Vector4>(target["TANGENT"], "VEC3", 0)};
+            const BoundingBox reach = offsets.Bounds();
+            mesh_.targets.push_back({std::move(offsets), reach});
         }
 
         const InterleavedVertices vertices = Interleave(mesh_.rest);
@@ -111,18 +116,20 @@ private:
         }
     }
 
-    /// Empty if `index` is absent. Components that the file lacks are 1.
+    /// Empty if `index` is absent. Components that the file lacks are `absent`.
     template <class Value>
-    std::vector<Value> Gather(const Json& index, std::string_view types) {
+    std::vector<Value> Gather(const Json& index, std::string_view types, float absent = 1) {
         if (!index) return {};
         const Elements& elements = document_.ReadFloats(index, types);
         if (elements.Count() < fileCount_) {
             index.Reject(fmt::format("has {} elements for {} vertices", elements.Count(), fileCount_));
         }
-        std::vector<Value> values = Filled(Value(1));
+        std::vector<Value> values = Filled(Value(absent));
         for (std::size_t i = 0; i < values.size(); ++i) {
             const float* source = &elements.numbers[std::size_t(selection_[i]) * elements.components];
-            std::copy_n(source, elements.components, &values[i].x);
+            for (int k = 0; k < Value::length(); ++k) {
+                if (k < elements.components) values[i][k] = source[k];
+            }
         }
         return values;
     }
@@ -130,7 +137,7 @@ private:
     template <class Value>
     std::vector<Value> Filled(Value value) {
         document_.Spend(selection_.size() * sizeof(Value));
-        return std::vector(selection_.size(), value);
+        return LargeVector<Value>(selection_.size(), value);
     }
 
     void ReadSurface(const Material& material) {
@@ -147,6 +154,7 @@ private:
         for (std::size_t i = 0; i < material.uvs.size(); ++i) {
             const Json set = attributes_[fmt::format("TEXCOORD_{}", material.uvs[i].set)];
             rest.uvs[i] = set ? Gather<Vector2>(set, "VEC2") : Filled(Vector2(0));
+            if (material.uvs[i].transform == UvSource().transform) continue;
             for (Vector2& uv : rest.uvs[i]) uv = material.uvs[i].transform * Vector3(uv, 1);
         }
         if (mode_ == kPoints) {

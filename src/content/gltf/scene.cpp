@@ -85,6 +85,7 @@ private:
     void ReadSkin(const Json& json) {
         Skin& skin = model_.skins.emplace_back();
         for (const Json& joint : json["joints"].Items()) skin.joints.push_back(joint.Index(nodes_.size()));
+        document_.Spend(skin.joints.size() * sizeof(Matrix));
         skin.inverseBinds.assign(skin.joints.size(), Matrix(1));
         if (const Json accessor = json["inverseBindMatrices"]) {
             const Elements& matrices = document_.ReadFloats(accessor, "MAT4");

@@ -134,9 +134,9 @@ BoundingBox Model::Bounds() const {
         const std::vector<float>& weights = nodes_[instance.node].morphWeights;
         for (const ModelMeshPart& part : data_->meshes[instance.mesh].parts) {
             if (instance.Skins(part)) {
-                box.Add(part.deformable->Deform(weights, joints[*instance.skin]).Bounds(), Matrix(1));
+                box.Add(part.deformable->Bounds(weights, joints[*instance.skin]), Matrix(1));
             } else {
-                box.Add(part.deformable ? part.deformable->Deform(weights, {}).Bounds() : part.bounds,
+                box.Add(part.deformable ? part.deformable->Bounds(weights, {}) : part.bounds,
                         transforms[instance.node]);
             }
         }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "content/models/animation.hpp"
-#include "content/models/geometry.hpp"
+#include "content/models/deformable.hpp"
 #include "tessera/model.hpp"
 
 namespace tessera::content {

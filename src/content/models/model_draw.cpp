@@ -68,22 +68,23 @@ public:
         auto* pbr = dynamic_cast<PbrEffect*>(part.effect.get());
         const bool effectCanSkin = pbr && draw.joints.size() <= PbrEffect::kMaxBones && part.deformable &&
                                    part.deformable->rest.joints.size() == 1 && !part.deformable->flat;
-        const bool deformHere = !draw.morphWeights.empty() || (!draw.joints.empty() && !effectCanSkin);
+        const std::span<const Matrix> jointsHere = effectCanSkin ? std::span<const Matrix>() : draw.joints;
         if (pbr) {
             pbr->counterClockwiseFront = mirrored;
-            pbr->bones.assign(draw.joints.begin(), deformHere ? draw.joints.begin() : draw.joints.end());
+            pbr->bones.assign(draw.joints.begin(), effectCanSkin ? draw.joints.end() : draw.joints.begin());
         }
         if (EffectMatrices* matrices = part.effect->Matrices()) *matrices = {draw.world, view_, projection_};
 
+        if (draw.morphWeights.empty() && jointsHere.empty()) {
+            device_.SetVertexBuffer(part.vertices);
+        } else {
+            std::vector<VertexBufferBinding> streams = part.deformable->Streams(device_, draw.morphWeights, jointsHere);
+            streams.push_back({part.vertices});
+            device_.SetVertexBuffers(streams);
+        }
+        device_.SetIndexBuffer(part.indices);
         for (int pass = 0; pass < part.effect->PassCount(); ++pass) {
             part.effect->Apply(pass);
-            if (deformHere) {
-                const auto vertices = Interleave(part.deformable->Deform(draw.morphWeights, draw.joints));
-                device_.SetVertexBuffer(VertexBuffer(device_, vertices.declaration, vertices.bytes));
-            } else {
-                device_.SetVertexBuffer(part.vertices);
-            }
-            device_.SetIndexBuffer(part.indices);
             device_.DrawIndexedPrimitives(part.type, part.baseVertex, part.startIndex, part.primitiveCount);
         }
     }
