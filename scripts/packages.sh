@@ -13,7 +13,7 @@ build_packages=(
 test_packages=(
     libgtest-dev libgmock-dev libmojoshader-dev python3 git dpkg-dev file
     libpng-dev libpixman-1-dev libopengl-dev libgles2 libgl1-mesa-dri libegl-mesa0 libglx-mesa0
-    mesa-vulkan-drivers vulkan-validationlayers xvfb xauth openbox xdotool x11-apps imagemagick
+    mesa-vulkan-drivers vulkan-validationlayers xvfb xauth openbox xdotool x11-apps imagemagick fonts-urw-base35
 )
 lint_packages=(clang-format-19 clang-tidy-22 shellcheck)
 

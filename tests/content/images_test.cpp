@@ -20,6 +20,17 @@ ByteVector Dds(int width, int height, int levels, std::string_view fourCc, const
                 std::array<int, 10>{}, data);
 }
 
+/// With the header that Direct3D 10 added.
+ByteVector Dds10(int width, int height, int depth, int format, int flags, const ByteVector& data) {
+    return Pack("DDS "sv, 124, 0, height, width, 0, depth, 1, std::array<int, 11>{}, 32, 4, "DX10"sv,
+                std::array<int, 10>{}, format, depth > 0 ? 4 : 3, flags, 1, 0, data);
+}
+
+ByteVector MaskedDds(int flags, int bits, std::array<unsigned, 4> masks, int depth, const ByteVector& data) {
+    return Pack("DDS "sv, 124, 0, 1, 1, 0, depth, 0, std::array<int, 11>{}, 32, flags, 0, bits, masks, 0,
+                depth > 0 ? 0x200000 : 0, std::array<int, 3>{}, data);
+}
+
 TEST(Images, DecodesAllOfPngSuite) {
     TESSERA_NEEDS_TEST_DATA();
     for (const fs::path& file : DataFiles("files/pngsuite/png", {".png"})) {
@@ -133,7 +144,7 @@ TEST(Images, RefusesHugeClaimsFromTinyFiles) {
         EXPECT_THAT([&] { Image::FromMemory(file); }, FailsWith("16000x16000, which its"));
     }
     EXPECT_THAT([] { Image::FromMemory(Dds(1 << 30, 1, 1, "DXT1", {})); }, FailsWith("sides are 1 to"));
-    EXPECT_THAT([] { Image::FromMemory(Dds(4, 4, 1, "ATI2", {})); }, FailsWith("ATI2"));
+    EXPECT_THAT([] { Image::FromMemory(Dds(4, 4, 1, "BC5S", {})); }, FailsWith("BC5S"));
     EXPECT_THAT([] { Image::FromMemory(Pack("GIF89a"sv)); }, FailsWith("it is GIF"));
 }
 
@@ -158,6 +169,55 @@ TEST(Dds, IsPremultipliedLikeAnyOtherPicture) {
               SurfaceFormat::Dxt5);
     // DXT4 says that it is premultiplied already.
     EXPECT_EQ(Texture2D::FromMemory(device, Dds(4, 4, 1, "DXT4", halfRed)).Format(), SurfaceFormat::Dxt5);
+}
+
+TEST(Dds, KeepsWideAndSignedFormatsAsTheyAre) {
+    GraphicsDevice device = SmallDevice();
+    const ByteVector floats = Pack(Vector4(-1, 2.5f, 100, 0.5f)), halves = Pack(0x40003C00, 0x38000000),
+                     word = Pack(0x40C0107F);
+    using enum SurfaceFormat;
+    const std::tuple<ByteVector, SurfaceFormat, ByteVector> cases[] = {
+        {Dds(1, 1, 1, "t\0\0\0"sv, floats), Vector4, floats},
+        {Dds(1, 1, 1, "q\0\0\0"sv, halves), HalfVector4, halves},
+        {Dds10(1, 1, 0, 2, 0, floats), Vector4, floats},
+        {Dds10(1, 1, 0, 10, 0, halves), HalfVector4, halves},
+        {Dds10(1, 1, 0, 41, 0, word), Single, word},
+        {Dds10(1, 1, 0, 31, 0, word), NormalizedByte4, word},
+        {MaskedDds(0x80000, 32, {0xFF, 0xFF00, 0xFF0000, 0xFF000000}, 0, word), NormalizedByte4, word},
+        {MaskedDds(0x40, 32, {0xFFFF, 0xFFFF0000}, 0, word), Rg32, word}};
+    for (const auto& [file, format, bytes] : cases) {
+        const Texture2D texture = Texture2D::FromMemory(device, file);
+        EXPECT_EQ(texture.Format(), format);
+        EXPECT_EQ(texture.GetData<std::byte>(), bytes) << Describe(format).name;
+    }
+    EXPECT_EQ(Image::FromMemory(Dds10(1, 1, 0, 2, 0, floats)).At(0, 0), (tessera::Color{0, 255, 255, 128}));
+}
+
+TEST(Dds, WidensWhatTheDeviceHasNoFormatFor) {
+    const auto first = [](const ByteVector& file) { return Image::FromMemory(file).At(0, 0); };
+    // Two end points, and then the first texel picks the second or the first.
+    const std::uint64_t low = 0x0128C8, high = 0x28C8;
+    EXPECT_EQ(first(Dds(4, 4, 1, "ATI1", Pack(low))), (Color{40, 40, 40}));
+    EXPECT_EQ(first(Dds(4, 4, 1, "ATI2", Pack(high, low))), (Color{200, 40, 0}));
+    EXPECT_EQ(Image::FromMemory(Dds10(5, 1, 0, 83, 0, Pack(high, high, low, high))).At(4, 0), (Color{40, 200, 0}));
+    EXPECT_EQ(first(Dds10(1, 1, 0, 88, 0, Pack(0x102030))), (Color{0x10, 0x20, 0x30}));
+    EXPECT_EQ(first(Dds10(1, 1, 0, 61, 0, Pack('\x40'))), (Color{64, 64, 64}));
+    EXPECT_THAT([&] { first(Dds10(4, 4, 0, 98, 0, Pack(low, low))); }, FailsWith("BC7"));
+    EXPECT_THAT([&] { first(MaskedDds(0x20, 8, {}, 0, Pack(0))); }, FailsWith("palette"));
+}
+
+TEST(Dds, LoadsVolumesAndCubesWithEitherHeader) {
+    const ScratchFolder folder;
+    folder.Write("old.dds", MaskedDds(0x40, 32, {0xFF, 0xFF00, 0xFF0000}, 2, Pack(Color::Red, Color::Blue)));
+    folder.Write("new.dds", Dds10(1, 1, 2, 28, 0, Pack(Color::Red, Color::Blue)));
+    folder.Write("cube.dds", Dds10(1, 1, 0, 41, 4, Pack(0.f, 1.f, 2.f, 3.f, 4.f, 5.f)));
+    GraphicsDevice device = SmallDevice();
+    ContentManager content(device, folder.Path());
+    for (const char* name : {"old", "new"}) {
+        EXPECT_THAT(content.Load<Texture3D>(name).GetData<Color>(), testing::ElementsAre(Color::Red, Color::Blue));
+        EXPECT_THAT([&] { content.Load<Texture2D>(name); }, FailsWith("volume"));
+    }
+    EXPECT_THAT(content.Load<TextureCube>("cube").GetData<float>(CubeMapFace::PositiveZ), testing::ElementsAre(4));
 }
 
 TEST(Dds, LoadsMipsCubesAndPlainPixels) {

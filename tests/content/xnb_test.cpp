@@ -96,6 +96,79 @@ TEST(Xnb, SkipsTagsOfKnownTypesAndNamesOthers) {
                 FailsWith("SkinningData"));
 }
 
+/// Loads models of one triangle that covers the view, each with a material of its own, and draws them.
+class XnbMaterial : public testing::Test {
+protected:
+    XnbMaterial() {
+        const auto texture = [&](const char* name, Color color) {
+            folder_.Write(name, Xnb(0, Payload({"Texture2DReader"}, 0, Pack('\1', 0, 1, 1, 1, 4, color))));
+        };
+        texture("yellow.xnb", Color::Yellow);
+        texture("dim.xnb", {64, 64, 64});
+        const std::vector faces(6, std::array{4U, 0xFFFF0000U});
+        folder_.Write("sky.xnb", Xnb(0, Payload({"TextureCubeReader"}, 0, Pack('\1', 0, 1, 1, faces))));
+    }
+
+    Model Load(std::string_view reader, const ByteVector& material) {
+        using enum VertexElementUsage;
+        using Format = VertexElementFormat;
+        const std::array<VertexElement, 6> layout{{{0, Format::Vector3, Position},
+                                                   {12, Format::Vector3, Normal},
+                                                   {24, Format::Vector2, TextureCoordinate},
+                                                   {32, Format::Vector2, TextureCoordinate, 1},
+                                                   {40, Format::Byte4, BlendIndices},
+                                                   {44, Format::Vector4, BlendWeight}}};
+        const auto vertex = [](float x, float y) {
+            return Pack(x, y, -1.f, Vector3(0, 0, 1), Vector4(0), 0, Vector4(1, 0, 0, 0));
+        };
+        const ByteVector bone = Pack(1, '\0', Matrix(1), '\0', 0), part = Pack(0, 3, 0, 1, '\0', "\1\2\3"sv);
+        const ByteVector objects = Pack('\1', bone, 1, '\0', '\1', Vector4(0), '\0', 1, part, '\1', '\0', '\2', 60, 6,
+                                        layout, 3, vertex(-1, -1), vertex(-1, 3), vertex(3, -1), '\3', true, 6,
+                                        std::array<short, 3>{0, 1, 2}, '\4', material);
+        const ByteVector file = Xnb(0, Payload({"ModelReader", "VertexBufferReader", "IndexBufferReader", reader,
+                                                "DictionaryReader`2[[System.String],[System.Object]]", "StringReader",
+                                                "MatrixReader", "ExternalReferenceReader"},
+                                               3, objects));
+        return Model::FromFile(device_, folder_.Write("model.xnb", file));
+    }
+
+    Color Drawn(std::string_view reader, const ByteVector& material) {
+        device_.Clear(Color::Magenta);
+        Load(reader, material).Draw(Matrix(1), Matrix(1), CreateOrthographicOffCenter(-1, 1, -1, 1, 0, 2));
+        return device_.ReadBackBuffer().At(8, 8);
+    }
+
+    ScratchFolder folder_;
+    GraphicsDevice device_ = SmallDevice();
+};
+
+TEST_F(XnbMaterial, EachStockEffectDrawsWithItsValues) {
+    const Vector3 none(0), red(1, 0, 0), green(0, 1, 0), white(1);
+    const auto alphaTest = [&](CompareFunction function) {
+        return Drawn("AlphaTestEffectReader", Pack(Text("yellow"), function, 200, red, 1.f, false));
+    };
+    EXPECT_EQ(alphaTest(CompareFunction::Greater), Color::Red);
+    EXPECT_EQ(alphaTest(CompareFunction::Less), Color::Magenta);
+    EXPECT_EQ(Drawn("DualTextureEffectReader", Pack(Text("yellow"), Text("dim"), green, 1.f, false)),
+              (Color{0, 128, 0}));
+    EXPECT_EQ(Drawn("SkinnedEffectReader", Pack(Text("yellow"), 2, none, green, none, 16.f, 1.f)), Color::Lime);
+    const auto mirror = [&](float amount) {
+        return Drawn("EnvironmentMapEffectReader",
+                     Pack(Text("yellow"), Text("sky"), amount, none, 0.f, none, white, 1.f));
+    };
+    EXPECT_EQ(mirror(0), Color::Yellow);
+    EXPECT_EQ(mirror(1), Color::Blue);
+}
+
+TEST_F(XnbMaterial, AGamesOwnEffectGetsItsParameters) {
+    TESSERA_NEEDS_TEST_DATA();
+    folder_.Write("own.xnb", ReadFile(Samples() / "effect/Instancing.xnb"));
+    const Model model = Load("EffectMaterialReader", Pack(Text("own"), '\5', 2, '\6', Text("View"), '\7', Matrix(2),
+                                                          '\6', Text("Unused"), '\10', Text("absent")));
+    const auto& effect = dynamic_cast<const CompiledEffect&>(*model.Effects().at(0));
+    EXPECT_EQ(Pack(effect.GetNumbers("View")), Pack(Matrix(2)));
+}
+
 TEST(ContentManager, CachesEverySpellingOfAName) {
     const ScratchFolder folder;
     folder.Write("Content/Sprites/Hero.v2.png", Image(3, 2, Color::Red).Encode(ImageFileFormat::Png));

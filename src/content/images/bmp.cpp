@@ -1,5 +1,6 @@
 // stb_image reads neither run-length BMPs nor true-colour ones that carry a palette, hence this decoder.
 #include <algorithm>
+#include <bit>
 
 #include "content/images/codecs.hpp"
 
@@ -18,6 +19,8 @@ struct Header {
     Bytes pixels;
 
     bool IsRunLength() const { return compression == kRle8 || compression == kRle4; }
+    /// The format calls the fourth byte unused, but paint programs and games keep alpha there.
+    bool HasUndeclaredAlpha() const { return bits == 32 && compression == kNone; }
 };
 
 Header ReadHeader(Bytes file) {
@@ -51,6 +54,7 @@ Header ReadHeader(Bytes file) {
     }
 
     header.masks = bits == 16 ? ChannelMasks{0x7C00, 0x3E0, 0x1F} : ChannelMasks{0xFF0000, 0xFF00, 0xFF};
+    if (header.HasUndeclaredAlpha()) header.masks.alpha = 0xFF000000;
     if (masked) {
         header.masks = {reader.Read<std::uint32_t>(), reader.Read<std::uint32_t>(), reader.Read<std::uint32_t>()};
         if (size >= kWithAlphaSize || header.compression == kAlphaBitFields) {
@@ -60,7 +64,7 @@ Header ReadHeader(Bytes file) {
         const int entryBytes = os2 ? 3 : 4;
         const auto room = std::max<std::ptrdiff_t>(0, std::ssize(palette.Rest()) - std::ssize(header.pixels));
         const auto count = std::min<std::size_t>(1U << bits, room / entryBytes);
-        header.masks.Unpack(palette.Rest(), entryBytes, std::span(header.palette).first(count));
+        Unpacker(header.masks, entryBytes)(palette.Rest(), std::span(header.palette).first(count));
     }
     return header;
 }
@@ -78,13 +82,14 @@ std::span<Color> Row(const Header& header, Image& image, std::int64_t y) {
 void ReadRows(const Header& header, Image& image) {
     ByteReader reader(header.pixels);
     const std::size_t rowBytes = (header.width * header.bits + 7) / 8;
+    const Unpacker unpack(header.masks, header.bits / 8);
     for (int y = 0; y < header.height; ++y) {
         // Some writers leave out the last row's padding.
         if (y > 0) reader.Skip(-rowBytes % 4);
         const Bytes source = reader.Take(rowBytes);
         const std::span<Color> row = Row(header, image, y);
         if (header.bits > 8) {
-            header.masks.Unpack(source, header.bits / 8, row);
+            unpack(source, row);
         } else {
             for (std::size_t x = 0; x < row.size(); ++x) row[x] = PaletteColor(header, source, x);
         }
@@ -125,8 +130,9 @@ void ReadRuns(const Header& header, Image& image) {
 Image DecodeBmp(Bytes file) {
     const Header header = ReadHeader(file);
     CheckClaimedSize(header.width, header.height, file, header.IsRunLength() ? 1024 : 8);
-    Image image(int(header.width), int(header.height));
+    Image image = BlankImage(int(header.width), int(header.height));
     (header.IsRunLength() ? ReadRuns : ReadRows)(header, image);
+    if (header.HasUndeclaredAlpha()) RepairUnusedAlpha(image);
     return image;
 }
 

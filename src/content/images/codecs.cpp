@@ -1,6 +1,9 @@
 #include "content/images/codecs.hpp"
 
 #include <algorithm>
+#include <bit>
+
+#include "base/large_vector.hpp"
 
 namespace tessera::content {
 
@@ -15,18 +18,32 @@ void CheckClaimedSize(std::int64_t width, std::int64_t height, Bytes file, std::
     }
 }
 
-void ChannelMasks::Unpack(Bytes source, int pixelBytes, std::span<Color> pixels) const {
-    const auto channel = [](std::uint32_t value, std::uint64_t mask, std::uint8_t absent) {
-        if (mask == 0) return absent;
-        const int shift = std::countr_zero(mask);
-        if (mask >> shift == 255) return std::uint8_t(value >> shift);
-        return std::uint8_t(((value & mask) * 255 + mask / 2) / mask);
-    };
+Image BlankImage(int width, int height) { return {width, height, LargeVector<Color>(std::size_t(width) * height)}; }
+
+void RepairUnusedAlpha(Image& image) {
+    if (std::ranges::any_of(image.Pixels(), [](Color pixel) { return pixel.a != 0; })) return;
+    for (Color& pixel : image.Pixels()) pixel.a = 255;
+}
+
+Unpacker::Unpacker(const ChannelMasks& masks, int pixelBytes)
+    : masks_{masks.red, masks.green, masks.blue, masks.alpha}, pixelBytes_(pixelBytes) {
+    for (int i = 0; i < 4; ++i) {
+        const int byte = std::countr_zero(masks_[i]) / 8;
+        order_[i] = masks_[i] ? std::uint8_t(byte) : RowKernels::kAbsent;
+        wholeBytes_ = wholeBytes_ && (!masks_[i] || (masks_[i] == 0xFFU << 8 * byte && byte < pixelBytes));
+        scales_[i] = masks_[i] ? 255.0 / masks_[i] : 0;
+    }
+}
+
+void Unpacker::operator()(Bytes source, std::span<Color> pixels) const {
+    if (wholeBytes_) return kernels_.shuffle(source.data(), pixelBytes_, order_, pixels.data(), pixels.size());
     for (std::size_t i = 0; i < pixels.size(); ++i) {
         std::uint32_t value = 0;
-        for (int byte = 0; byte < pixelBytes; ++byte) value |= std::uint32_t(source[i * pixelBytes + byte]) << 8 * byte;
-        pixels[i] = {channel(value, red, 0), channel(value, green, 0), channel(value, blue, 0),
-                     channel(value, alpha, 255)};
+        for (int byte = 0; byte < pixelBytes_; ++byte)
+            value |= std::uint32_t(source[i * pixelBytes_ + byte]) << 8 * byte;
+        // Through halves, to round to the nearest.
+        const auto channel = [&](int k) { return std::uint8_t((int((value & masks_[k]) * scales_[k] * 2) + 1) / 2); };
+        pixels[i] = {channel(0), channel(1), channel(2), masks_[3] ? channel(3) : std::uint8_t{255}};
     }
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/byte_reader.hpp"
+#include "content/images/row_kernels.hpp"
 #include "tessera/image.hpp"
 
 namespace tessera::content {
@@ -25,13 +26,34 @@ std::vector<std::byte> EncodeJpeg(const Image& image, int quality);
 /// of its bytes gave `maxPixelsPerByte`.
 void CheckClaimedSize(std::int64_t width, std::int64_t height, Bytes file, std::int64_t maxPixelsPerByte);
 
-/// Unpacks pixels whose channels are bit fields, as in BMP and DDS.
+/// For a decoder to fill, once the size has been checked.
+Image BlankImage(int width, int height);
+/// Makes a picture opaque if its alpha is 0 everywhere: its writer took that byte for padding.
+void RepairUnusedAlpha(Image& image);
+
+/// Channels that are bit fields, as in BMP and DDS.
 struct ChannelMasks {
     std::uint32_t red = 0, green = 0, blue = 0;
     std::uint32_t alpha = 0;  ///< none means opaque
 
-    /// `source` holds a pixel of 1 to 4 bytes for each of `pixels`.
-    void Unpack(Bytes source, int pixelBytes, std::span<Color> pixels) const;
+    bool operator==(const ChannelMasks&) const = default;
+};
+
+/// Turns masked pixels of 1 to 4 bytes into colours.
+class Unpacker {
+public:
+    Unpacker(const ChannelMasks& masks, int pixelBytes);
+
+    /// `source` holds a pixel for each of `pixels`.
+    void operator()(Bytes source, std::span<Color> pixels) const;
+
+private:
+    const RowKernels& kernels_ = RowKernelsFor(simd::ChooseLevel());
+    std::array<std::uint32_t, 4> masks_;
+    std::array<double, 4> scales_{};
+    std::array<std::uint8_t, 4> order_{};
+    int pixelBytes_;
+    bool wholeBytes_ = true;
 };
 
 }  // namespace tessera::content

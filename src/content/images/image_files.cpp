@@ -14,13 +14,13 @@ Image Decode(Bytes file) {
     if (start.starts_with("\xFF\xD8\xFF")) return DecodeJpeg(file);
     if (start.starts_with("BM")) return DecodeBmp(file);
     if (IsDds(file)) return DecodeDds(file).ToImage();
-    if (LooksLikeTga(file)) return DecodeTga(file);
 
     constexpr std::pair<std::string_view, std::string_view> kOthers[] = {
         {"GIF8", "GIF"}, {"RIFF", "WebP"}, {"\xABKTX", "KTX"}, {"II*", "TIFF"}, {"8BPS", "PSD"}, {"XNB", "XNB"}};
     for (const auto& [signature, name] : kOthers) {
         if (start.starts_with(signature)) Fail<LoadError>("it is {}, not PNG, JPEG, BMP, TGA or DDS", name);
     }
+    if (LooksLikeTga(file)) return DecodeTga(file);
     Fail<LoadError>("it is not a PNG, JPEG, BMP, TGA or DDS picture");
 }
 

@@ -107,7 +107,7 @@ Image DecodeJpeg(Bytes file) {
     // With Huffman codes an 8x8 block takes a bit at least. Arithmetic codes have no such floor, so this one is chosen.
     CheckClaimedSize(state.image_width, state.image_height, file, state.arith_code ? 16384 : 512);
 
-    Image image(int(state.image_width), int(state.image_height));
+    Image image = BlankImage(int(state.image_width), int(state.image_height));
     const bool cmyk = state.out_color_space == JCS_CMYK;
     if (!cmyk) state.out_color_space = JCS_EXT_RGBA;
     jpeg.Run<LoadError>([&] {

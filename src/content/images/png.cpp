@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 
+#include "base/large_vector.hpp"
 #include "content/images/codecs.hpp"
 
 namespace tessera::content {
@@ -23,16 +25,76 @@ void AppendChunk(std::vector<std::byte>& file, std::string_view type, Bytes data
 
 /// Each row as its difference from the one above: the filter that costs least, and it suits rendered pictures.
 void FilterRows(const Image& image, std::uint8_t* filtered) {
-    constexpr std::uint8_t kFilterUp = 2;
     const std::size_t rowBytes = image.Width() * sizeof(Color);
     const std::vector<std::uint8_t> zeros(rowBytes);
     const std::uint8_t* above = zeros.data();
     const auto* row = reinterpret_cast<const std::uint8_t*>(image.Pixels().data());
     for (int y = 0; y < image.Height(); ++y, above = row, row += rowBytes, filtered += rowBytes) {
-        *filtered++ = kFilterUp;
+        *filtered++ = std::uint8_t(PngFilter::Up);
 #pragma omp simd
         for (std::size_t i = 0; i < rowBytes; ++i) filtered[i] = row[i] - above[i];
     }
+}
+
+/// The IDAT chunks' contents, joined. Empty if one is damaged.
+std::vector<std::byte> PackedRows(Bytes file) {
+    constexpr std::size_t kSignatureBytes = 8, kFramingBytes = 12;
+    const auto number = [&](std::size_t at) {
+        std::uint32_t value = 0;
+        for (const std::byte byte : file.subspan(at, 4)) value = value << 8 | std::uint32_t(byte);
+        return value;
+    };
+    std::vector<std::byte> packed;
+    packed.reserve(file.size());
+    PreferHugePages(packed.data(), file.size());
+    for (file = file.subspan(kSignatureBytes); file.size() >= kFramingBytes;) {
+        const std::size_t size = number(0);
+        if (size > file.size() - kFramingBytes) return {};
+        if (AsChars(file.subspan(4, 4)) == "IDAT") {
+            if (libdeflate_crc32(0, &file[4], 4 + size) != number(8 + size)) return {};
+            packed.insert(packed.end(), &file[8], &file[8 + size]);
+        } else if (!packed.empty()) {
+            break;
+        }
+        file = file.subspan(kFramingBytes + size);
+    }
+    return packed;
+}
+
+/// Nearly every large PNG has 8-bit RGB or RGBA rows, which libdeflate and our kernels read about three times as fast
+/// as zlib and spng. Anything else, or anything amiss, is left to spng.
+std::optional<Image> DecodeTrueColor(Bytes file, const spng_ihdr& header) {
+    const bool hasAlpha = header.color_type == SPNG_COLOR_TYPE_TRUECOLOR_ALPHA;
+    if (header.bit_depth != 8 || header.interlace_method != SPNG_INTERLACE_NONE ||
+        !(hasAlpha || header.color_type == SPNG_COLOR_TYPE_TRUECOLOR)) {
+        return {};
+    }
+    const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> decompressor(
+        libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+    if (!decompressor) throw std::bad_alloc();
+    const std::vector<std::byte> packed = PackedRows(file);
+    if (packed.empty()) return {};
+
+    // The filtered rows go at the far end of the picture's own memory, where the finished ones never catch up with
+    // them.
+    const int pixelBytes = hasAlpha ? 4 : 3;
+    const std::size_t width = header.width, height = header.height, rowBytes = 1 + width * pixelBytes;
+    std::vector<Color> pixels = LargeVector<Color>(width * height + height / sizeof(Color) + 4);
+    std::byte* source = reinterpret_cast<std::byte*>(&pixels.back()) - rowBytes * height;
+    if (libdeflate_zlib_decompress(decompressor.get(), packed.data(), packed.size(), source, rowBytes * height,
+                                   nullptr) != LIBDEFLATE_SUCCESS) {
+        return {};
+    }
+    const RowKernels& kernels = RowKernelsFor(simd::ChooseLevel());
+    const std::vector<Color> zeros(width, Color::Transparent);
+    for (std::size_t y = 0; y < height; ++y, source += rowBytes) {
+        const auto filter = PngFilter(source[0]);
+        if (filter > PngFilter::Paeth) return {};
+        Color* row = &pixels[y * width];
+        kernels.unfilter(filter, source + 1, pixelBytes, y > 0 ? row - width : zeros.data(), row, width);
+    }
+    pixels.resize(width * height);
+    return Image(int(width), int(height), std::move(pixels));
 }
 
 }  // namespace
@@ -51,7 +113,13 @@ Image DecodePng(Bytes file) {
     constexpr int kDeflateMaxRatio = 1032;
     CheckClaimedSize(header.width, header.height, file, kDeflateMaxRatio * 8 / header.bit_depth);
 
-    Image image(int(header.width), int(header.height));
+    // Asking reads and checks the chunks that come before the pixels.
+    spng_trns colorKey{};
+    if (spng_get_trns(png.get(), &colorKey) == SPNG_ECHUNKAVAIL) {
+        if (std::optional<Image> image = DecodeTrueColor(file, header)) return std::move(*image);
+    }
+
+    Image image = BlankImage(int(header.width), int(header.height));
     check(spng_decode_image(png.get(), image.Pixels().data(), image.Pixels().size_bytes(), SPNG_FMT_RGBA8,
                             SPNG_DECODE_TRNS));
     return image;
@@ -65,6 +133,7 @@ std::vector<std::byte> EncodePng(const Image& image) {
 
     const std::size_t filteredSize = image.Pixels().size_bytes() + image.Height();
     const auto filtered = std::make_unique_for_overwrite<std::uint8_t[]>(filteredSize);
+    PreferHugePages(filtered.get(), filteredSize);
     FilterRows(image, filtered.get());
     const std::size_t bound = libdeflate_zlib_compress_bound(compressor.get(), filteredSize);
     const auto packed = std::make_unique_for_overwrite<std::byte[]>(bound);

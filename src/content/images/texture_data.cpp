@@ -31,20 +31,22 @@ Image TextureData::ToImage(std::size_t index) const {
 
 void TextureData::ConvertAlpha(AlphaMode wanted) {
     const SurfaceFormatInfo& info = Describe(format);
-    const bool eightBitColor = info.channels == 4 && (info.blockSide > 1 || info.blockBytes <= 4);
-    if (wanted == alpha || !eightBitColor || depth > 0) return;
-    std::vector<std::vector<std::byte>> converted;
+    const bool eightBitColor =
+        info.channels == 4 && (info.blockSide > 1 || info.blockBytes <= 4) && format != SurfaceFormat::NormalizedByte4;
+    // DXT1's only texel that is not opaque is transparent black.
+    if (wanted == alpha || !eightBitColor || format == SurfaceFormat::Dxt1 || depth > 0) return;
+    std::vector<Image> converted;
     bool changed = false;
     for (std::size_t index = 0; index < surfaces.size(); ++index) {
-        const Image before = ToImage(index);
-        Image after = before;
-        after.ConvertAlpha(wanted);
-        changed |= !std::ranges::equal(before.Pixels(), after.Pixels());
-        converted.push_back(CopyBytes(after));
+        Image& image = converted.emplace_back(ToImage(index));
+        changed = changed || std::ranges::any_of(image.Pixels(), [](Color texel) {
+                      return texel.a != 255 && (texel.r | texel.g | texel.b) != 0;
+                  });
+        image.ConvertAlpha(wanted);
     }
     alpha = wanted;
     if (!changed) return;
-    surfaces = std::move(converted);
+    std::ranges::transform(converted, surfaces.begin(), CopyBytes);
     format = SurfaceFormat::Color;
 }
 

@@ -40,13 +40,12 @@ Image DecodeTga(Bytes file) {
     if (!pixels) Fail<LoadError>("damaged TGA: {}", stbi_failure_reason());
     if (context.img_buffer > Data(padded) + file.size()) Fail<LoadError>("the TGA is cut short");
 
-    const auto* first = reinterpret_cast<const Color*>(pixels.get());
-    Image image(width, height, std::vector(first, first + std::size_t(width) * height));
+    Image image = BlankImage(width, height);
+    std::ranges::copy_n(reinterpret_cast<const Color*>(pixels.get()), std::ssize(image.Pixels()),
+                        image.Pixels().begin());
     // stb_image heeds neither of these.
     constexpr unsigned kAlphaBitCount = 0x0F, kRightToLeft = 0x10;
-    if (!(descriptor & kAlphaBitCount) && std::ranges::all_of(image.Pixels(), [](Color c) { return c.a == 0; })) {
-        for (Color& pixel : image.Pixels()) pixel.a = 255;
-    }
+    if (!(descriptor & kAlphaBitCount)) RepairUnusedAlpha(image);
     for (int y = 0; (descriptor & kRightToLeft) && y < height; ++y) {
         std::ranges::reverse(image.Pixels().subspan(std::size_t(y) * width, width));
     }
