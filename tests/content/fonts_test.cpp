@@ -1,3 +1,5 @@
+#include "content/fonts/fonts.hpp"
+
 #include "content/helpers.hpp"
 
 namespace tessera::test {
@@ -26,6 +28,15 @@ TEST(Fonts, TheDefaultFontDrawsInsideWhatItMeasures) {
     EXPECT_THROW(SpriteFont::Default(device, 0), ArgumentError);
 }
 
+TEST(Fonts, InvisibleCharactersTakeNoRoomAndATabTakesFourSpaces) {
+    GraphicsDevice device = SmallDevice(64, 24);
+    const SpriteFont font = SpriteFont::Default(device);
+    const Image plain = DrawText(device, font, "HH");
+    for (const char* text : {"H\u00ADH", "H\u200BH", "H\uFE0FH", "H\U000E0041H"})
+        EXPECT_TRUE(DrawText(device, font, text) == plain) << text;
+    EXPECT_TRUE(DrawText(device, font, "H\tH") == DrawText(device, font, "H    H"));
+}
+
 TEST(Fonts, KernsFromTheGposTable) {
     TESSERA_NEEDS_TEST_DATA();
     GraphicsDevice device = SmallDevice();
@@ -35,6 +46,33 @@ TEST(Fonts, KernsFromTheGposTable) {
     EXPECT_LT(font.MeasureString("HToHH").x, font.MeasureString("HTHoH").x - 4);
     // A pair that has a ligature is still two letters.
     EXPECT_NEAR(font.MeasureString("HfiHH").x, font.MeasureString("HfHiH").x, 4);
+}
+
+TEST(Fonts, DrawsAndKernsPostScriptOutlines) {
+    if (!fs::exists(OTF_FILE)) GTEST_SKIP() << "needs fonts-urw-base35";
+    ASSERT_TRUE(AsText(ReadFile(OTF_FILE)).starts_with("OTTO"));
+    GraphicsDevice device = SmallDevice(100, 140);
+    const SpriteFont font = SpriteFont::FromFile(device, OTF_FILE, {.size = 100});
+    EXPECT_LT(font.MeasureString("HToHH").x, font.MeasureString("HTHoH").x - 4);
+    // A ring: lit at its side, and not in its middle.
+    const Glyph ring = font.FindGlyph('O').value();
+    const Image picture = DrawText(device, font, "O");
+    const int left = int(ring.leftBearing), middle = ring.cropping.y + ring.source.height / 2;
+    EXPECT_NEAR(ring.source.height, 76, 3);
+    EXPECT_EQ(picture.At(left + 4, middle), Color::White);
+    EXPECT_EQ(picture.At(left + ring.source.width / 2, middle), Color::Black);
+}
+
+TEST(Fonts, ASymbolFontGivesItsPrivateCharactersForSmallNumbers) {
+    // The default font, with each of its character maps marked as Microsoft's for symbols.
+    ByteVector file = Pack(content::DefaultFontFile());
+    const auto number = [&](std::size_t at) { return std::size_t(file.at(at)) << 8 | std::size_t(file.at(at + 1)); };
+    const std::size_t entry = AsText(file).find("cmap"), table = number(entry + 8) << 16 | number(entry + 10);
+    for (std::size_t i = 0; i < number(table + 2); ++i) std::ranges::copy(Pack("\0\3\0\0"sv), &file[table + 4 + 8 * i]);
+    GraphicsDevice device = SmallDevice();
+    const Image symbol = DrawText(device, SpriteFont::FromMemory(device, file), "\1");
+    EXPECT_TRUE(symbol == DrawText(device, SpriteFont::Default(device), "\uF001"));
+    EXPECT_FALSE(symbol == DrawText(device, SpriteFont::Default(device), "\1"));
 }
 
 TEST(Fonts, GlyphsOnDemandSpillOntoNewPages) {

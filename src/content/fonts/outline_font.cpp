@@ -4,6 +4,7 @@
 #include FT_FREETYPE_H
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "content/fonts/fonts.hpp"
@@ -57,7 +58,11 @@ public:
             Fail<LoadError>("it is not a TTF, OTF, BMFont or XNB font, or it is damaged");
         }
         if (!FT_IS_SCALABLE(face_) || FT_Set_Char_Size(face_, 0, std::lround(size * 64), 72, 72)) {
-            Fail<LoadError>("the font has no outlines");
+            Fail<LoadError>("the font has no outlines; bitmap and colour emoji fonts are not supported");
+        }
+        // A symbol font has no Unicode map, and keeps its characters from U+F000.
+        if (!face_->charmap && FT_Select_Charmap(face_, FT_ENCODING_MS_SYMBOL)) {
+            Fail<LoadError>("the font has no map from characters to glyphs");
         }
         const Owned<hb_face_t, hb_face_destroy> tables(hb_ft_face_create_referenced(face_));
         shaper_.reset(hb_font_create(tables.get()));
@@ -65,14 +70,20 @@ public:
 
     Texture2D FirstPage(GraphicsDevice& device) const { return shelves_.NewPage(device); }
     int LineSpacing() const { return int(face_->size->metrics.height / 64); }
-    bool Has(char32_t character) const { return FT_Get_Char_Index(face_, character) != 0; }
+    bool Has(char32_t character) const { return IndexOf(character) != 0; }
 
     std::optional<Glyph> Load(char32_t character, std::vector<Texture2D>& pages) override {
+        constexpr int kSpacesInATab = 4;
+        if (IsInvisible(character)) return Blank(character, 0);
+        if (character == '\t') {
+            const std::optional<Glyph> space = Load(' ', pages);
+            return Blank(character, kSpacesInATab * (space ? space->width : std::round(size_ / 4)));
+        }
         if (!Has(character)) return {};
         FT_GlyphSlot slot = face_->glyph;
         const FT_Bitmap& bitmap = slot->bitmap;
         // Loading sets the bitmap's size, so that is checked before any of it is drawn.
-        if (FT_Load_Char(face_, character, FT_LOAD_TARGET_LIGHT | FT_LOAD_NO_BITMAP) ||
+        if (FT_Load_Glyph(face_, IndexOf(character), FT_LOAD_TARGET_LIGHT | FT_LOAD_NO_BITMAP) ||
             !shelves_.CanHold(bitmap.width, bitmap.rows) || FT_Render_Glyph(slot, FT_RENDER_MODE_NORMAL)) {
             Fail<LoadError>("the font's glyph for U+{:04X} is damaged or too large", std::uint32_t(character));
         }
@@ -80,13 +91,12 @@ public:
         const int top = int(face_->size->metrics.ascender / 64) - slot->bitmap_top;
         // Whole pixels keep the text sharp.
         const float advance = std::round(float(slot->linearHoriAdvance) / 65536);
+        if (width == 0 || height == 0) return Blank(character, advance);
         Glyph glyph{.character = character,
                     .cropping = {0, top, width, LineSpacing()},
                     .leftBearing = float(slot->bitmap_left),
                     .width = float(width),
                     .rightBearing = advance - float(slot->bitmap_left + width)};
-        if (width == 0 || height == 0)
-            return Glyph{.character = character, .cropping = glyph.cropping, .width = advance};
 
         std::vector<Color> texels;
         texels.reserve(std::size_t(width) * height);
@@ -102,17 +112,8 @@ public:
     }
 
     float Kerning(char32_t first, char32_t second) override {
-        constexpr auto kOff = [](hb_tag_t tag) { return hb_feature_t{tag, 0, 0, HB_FEATURE_GLOBAL_END}; };
-        constexpr hb_feature_t kNoSubstitutes[] = {kOff(HB_TAG('l', 'i', 'g', 'a')), kOff(HB_TAG('c', 'l', 'i', 'g')),
-                                                   kOff(HB_TAG('c', 'a', 'l', 't'))};
-        const Owned<hb_buffer_t, hb_buffer_destroy> buffer(hb_buffer_create());
-        const hb_codepoint_t pair[] = {first, second};
-        hb_buffer_add_codepoints(buffer.get(), pair, 2, 0, 2);
-        hb_buffer_set_direction(buffer.get(), HB_DIRECTION_LTR);
-        // Left unset, the language would come from the process's locale.
-        hb_buffer_set_language(buffer.get(), hb_language_from_string("und", -1));
-        hb_buffer_guess_segment_properties(buffer.get());
-        hb_shape(shaper_.get(), buffer.get(), kNoSubstitutes, std::size(kNoSubstitutes));
+        if (!Has(first) || !Has(second)) return 0;
+        const Buffer buffer = Shape(std::array<hb_codepoint_t, 2>{first, second});
         if (hb_buffer_get_length(buffer.get()) != 2) return 0;
 
         const hb_glyph_position_t* places = hb_buffer_get_glyph_positions(buffer.get(), nullptr);
@@ -122,6 +123,41 @@ public:
     }
 
 private:
+    using Buffer = Owned<hb_buffer_t, hb_buffer_destroy>;
+
+    /// Without ligatures, and without the characters that are not to be seen.
+    Buffer Shape(std::span<const hb_codepoint_t> text) const {
+        constexpr auto kOff = [](hb_tag_t tag) { return hb_feature_t{tag, 0, 0, HB_FEATURE_GLOBAL_END}; };
+        constexpr hb_feature_t kNoSubstitutes[] = {kOff(HB_TAG('l', 'i', 'g', 'a')), kOff(HB_TAG('c', 'l', 'i', 'g')),
+                                                   kOff(HB_TAG('c', 'a', 'l', 't'))};
+        Buffer buffer(hb_buffer_create());
+        hb_buffer_add_codepoints(buffer.get(), text.data(), int(text.size()), 0, int(text.size()));
+        hb_buffer_set_flags(buffer.get(), HB_BUFFER_FLAG_REMOVE_DEFAULT_IGNORABLES);
+        hb_buffer_set_direction(buffer.get(), HB_DIRECTION_LTR);
+        // Left unset, the language would come from the process's locale.
+        hb_buffer_set_language(buffer.get(), hb_language_from_string("und", -1));
+        hb_buffer_guess_segment_properties(buffer.get());
+        hb_shape(shaper_.get(), buffer.get(), kNoSubstitutes, std::size(kNoSubstitutes));
+        if (!hb_buffer_allocation_successful(buffer.get())) throw std::bad_alloc();
+        return buffer;
+    }
+
+    /// Soft hyphens, joiners, variation selectors and the like, which come along with pasted text.
+    bool IsInvisible(char32_t character) const {
+        return character >= 0x80 && hb_buffer_get_length(Shape(std::array<hb_codepoint_t, 1>{character}).get()) == 0;
+    }
+
+    Glyph Blank(char32_t character, float advance) const {
+        return {.character = character, .cropping = {0, 0, 0, LineSpacing()}, .width = advance};
+    }
+
+    FT_UInt IndexOf(char32_t character) const {
+        constexpr char32_t kSymbols = 0xF000;
+        const FT_UInt index = FT_Get_Char_Index(face_, character);
+        const bool symbol = index == 0 && character <= 0xFF && face_->charmap->encoding == FT_ENCODING_MS_SYMBOL;
+        return symbol ? FT_Get_Char_Index(face_, kSymbols + character) : index;
+    }
+
     std::shared_ptr<const void> owner_;
     float size_;
     Shelves shelves_;
