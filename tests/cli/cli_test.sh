@@ -50,6 +50,17 @@ refuses 1 broken.gltf "$tessera" render broken.gltf "é b.gltf" --size 48x32 -o 
 cmp plain.png "many/é b.png"
 refuses 1 'would both be written' "$tessera" render broken.gltf "é b.gltf" -o other.png
 
+# The progress bar shows on a terminal alone, and leaves nothing behind.
+printf -v command '%q ' "$tessera" render "é b.gltf" --size 8x8 --turntable 4 -o bar/
+SHELL=$BASH script --quiet --return --command "$command" /dev/null >terminal </dev/null
+grep -qF '[####################                    ] 2/4' terminal
+[[ $(<terminal) == *$'\r\e[K' ]]
+[[ -z $(render --turntable 4 -o bar/ 2>&1) ]]
+
+# A frame that cannot be saved is reported, though it is saved while the next is drawn.
+mkdir -p blocked/0001.png
+refuses 1 0001.png render --turntable 4 -o 'blocked/{frame}.png'
+
 # A split job gives the same bytes.
 render --turntable 6 --fps 4 -o whole/
 for range in 4:6 0:1 1:4; do render --turntable 6 --fps 4 --frames $range -o split/; done

@@ -1,6 +1,7 @@
 // tessera render: models to picture files.
 #include <unistd.h>
 
+#include <future>
 #include <map>
 
 #include "base/fail.hpp"
@@ -96,6 +97,8 @@ void Render(Options& options) {
             Stage stage(device, PathFromText(options.models[i]), options.stage);
             stage.Pose(options.time);
             stage.Frame(options.frames.has_value());
+            // Each picture is saved while the next is drawn.
+            std::future<void> saving;
             // A frame depends on its number alone, so that a job can be split anywhere.
             for (int frame = first; frame < end; ++frame) {
                 progress.Show(i * framesEach + (frame - first));
@@ -106,7 +109,10 @@ void Render(Options& options) {
                 const fs::path path = OutputPath(pattern, options.models[i], frame);
                 std::error_code saveWillSay;
                 if (pattern.find('{') != std::string::npos) fs::create_directories(path.parent_path(), saveWillSay);
-                device.ReadBackBuffer().Save(path, options.save);
+                auto save = [&options, path, picture = device.ReadBackBuffer()] { picture.Save(path, options.save); };
+                if (saving.valid()) saving.get();
+                if (frame + 1 == end) save();
+                else saving = std::async(std::launch::async, std::move(save));
             }
         } catch (const DeviceLostError&) {
             throw;

@@ -1,6 +1,8 @@
 // tessera view: a model in a window.
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "base/files.hpp"
 #include "stage.hpp"
 #include "tessera/game.hpp"
@@ -41,12 +43,18 @@ private:
         const auto axis = [&](Keys less, Keys more) { return float(keyboard.IsDown(more) - keyboard.IsDown(less)); };
         Vector2 degrees =
             Vector2(axis(Keys::Left, Keys::Right), axis(Keys::Up, Keys::Down)) * 90.0f * time.ElapsedSeconds();
-        if (mouse.IsDown(MouseButton::Left) && !mouse.WasPressed(MouseButton::Left))
-            degrees += (mouse.position - pointer_) * 0.4f;
-        pointer_ = mouse.position;
+        for (const InputEvent& event : GetInput().events) degrees += Dragged(event) * 0.4f;
         orbit_.yaw -= degrees.x;
         orbit_.pitch = std::clamp(orbit_.pitch + degrees.y, -90.0f, 90.0f);
         orbit_.zoom = std::clamp(orbit_.zoom * std::pow(1.1f, mouse.wheel.y), 0.05f, 50.0f);
+    }
+
+    /// How far the event moved the mouse with its left button held.
+    Vector2 Dragged(const InputEvent& event) {
+        if (event.kind == InputEvent::Kind::MouseButton && event.button == MouseButton::Left)
+            grip_ = event.down ? std::optional(event.pointer.position) : std::nullopt;
+        if (event.kind != InputEvent::Kind::MouseMove || !grip_) return Vector2(0);
+        return event.pointer.position - std::exchange(*grip_, event.pointer.position);
     }
 
     void Draw(const GameTime&) override {
@@ -71,7 +79,7 @@ private:
     std::optional<SpriteBatch> batch_;
     std::optional<SpriteFont> font_;
     Orbit orbit_;
-    Vector2 pointer_{0};
+    std::optional<Vector2> grip_;
     double seconds_ = 0;
     float milliseconds_ = 0;
     bool paused_ = false;
