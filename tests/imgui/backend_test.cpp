@@ -4,6 +4,7 @@
 #include <random>
 
 #include "support/conformance.hpp"
+#include "support/scoped_variable.hpp"
 
 namespace tessera::test {
 namespace {
@@ -138,6 +139,94 @@ CONFORMANCE(ImGui, ClicksKeysAndTextReachWidgets, kNeeded) {
     run({{.kind = Kind::Text, .text = "caf\xC3\xA9!"}});
     run({key(Keys::Back, true), key(Keys::Back, false)});
     EXPECT_STREQ(text.data(), "caf\xC3\xA9");
+}
+
+CONFORMANCE(ImGui, TheWheelScrollsBothWays, kNeeded) {
+    Restart({.width = 200, .height = 200});
+    Gui gui(device);
+    ImVec2 scroll;
+    const auto run = [&](const std::vector<InputEvent>& events) {
+        for (int frame = 0; frame < 4; ++frame) {
+            const auto build = [&](ImDrawList&) {
+                ImGui::SetNextWindowPos({0, 0});
+                ImGui::SetNextWindowSize({200, 200});
+                ImGui::Begin("Large", nullptr, ImGuiWindowFlags_HorizontalScrollbar);
+                ImGui::Dummy({900, 900});
+                scroll = {ImGui::GetScrollX(), ImGui::GetScrollY()};
+                ImGui::End();
+            };
+            gui.Frame(build, frame == 0 ? events : std::vector<InputEvent>{});
+        }
+    };
+    run({{.kind = Kind::MouseMove, .pointer = {{90, 90}}}});
+    run({{.kind = Kind::MouseWheel, .wheel = {0, -1}}});
+    EXPECT_TRUE(scroll.x == 0 && scroll.y > 0);
+    run({{.kind = Kind::MouseWheel, .wheel = {1, 0}}});
+    EXPECT_GT(scroll.x, 0);
+}
+
+CONFORMANCE(ImGui, TheFirstFingerIsThePointerUntilItLifts, kNeeded) {
+    Gui gui(device);
+    const auto touch = [&](std::uint64_t finger, bool down, float x) {
+        gui.Frame([](ImDrawList&) {}, {{.kind = Kind::Touch, .down = down, .pointer = {{x, 1}}, .touchId = finger}});
+        // ImGui lets a finger hover for a frame before it presses.
+        gui.Frame([](ImDrawList&) {});
+        return std::pair(ImGui::IsMouseDown(ImGuiMouseButton_Left), ImGui::GetMousePos().x);
+    };
+    EXPECT_EQ(touch(7, true, 2), std::pair(true, 2.0f));
+    EXPECT_EQ(ImGui::GetIO().MouseSource, ImGuiMouseSource_TouchScreen);
+    EXPECT_EQ(touch(8, true, 9), std::pair(true, 2.0f));
+    EXPECT_EQ(touch(7, true, 4), std::pair(true, 4.0f));
+    EXPECT_EQ(touch(7, false, 4), std::pair(false, 4.0f));
+    EXPECT_EQ(touch(9, true, 6), std::pair(true, 6.0f));
+}
+
+CONFORMANCE(ImGui, CallbacksRunInOrderAndTheirStatesDoNotLeak, kNeeded) {
+    Gui gui(device);
+    const Image picture = gui.Frame([&](ImDrawList& list) {
+        list.AddRectFilled({0, 0}, {16, 16}, kRed);
+        list.AddCallback(
+            [](const ImDrawList*, const ImDrawCmd* command) {
+                GraphicsDevice& own = *static_cast<GraphicsDevice*>(command->UserCallbackData);
+                own.Clear(Color::Black);
+                own.SetBlendState({.writeChannels = {}});
+                own.SetScissorRect({});
+                own.SetViewport({0, 0, 1, 1});
+            },
+            &device);
+        list.AddRectFilled({4, 4}, {6, 6}, kGreen);
+    });
+    EXPECT_TRUE(Covers(picture, {4, 4, 2, 2}, Color::Lime));
+}
+
+#if IMGUI_VERSION_NUM >= 19280
+CONFORMANCE(ImGui, TheStandardCallbacksChooseTheFilter, kNeeded) {
+    Gui gui(device);
+    const ImTextureID id = gui.backend.AddTexture(Texture2D::FromImage(device, Image(2, 1, {Color::Red, Color::Blue})));
+    const Image picture = gui.Frame([&](ImDrawList& list) {
+        list.AddCallback(ImGui::GetPlatformIO().DrawCallback_SetSamplerNearest, nullptr);
+        list.AddImage(id, {0, 0}, {16, 1});
+        list.AddCallback(ImGui::GetPlatformIO().DrawCallback_ResetRenderState, nullptr);
+        list.AddImage(id, {0, 1}, {16, 2});
+    });
+    EXPECT_EQ(picture.At(7, 0), Color::Red);
+    EXPECT_GT(picture.At(7, 1).b, 90);
+}
+#endif
+
+TEST(ImGuiClipboard, IsTheWindowSystems) {
+    const ScopedVariable driver("SDL_VIDEO_DRIVER", "offscreen");
+    std::optional<GraphicsDevice> device;
+    try {
+        device.emplace(DeviceOptions{.renderers = {"software"}, .window = WindowOptions{}, .useEnvironment = false});
+    } catch (const StartupError& error) {
+        GTEST_SKIP() << error.what();
+    }
+    const Gui gui(*device);
+    ImGui::SetClipboardText("copied é");
+    EXPECT_EQ(device->GetWindow()->GetClipboardText(), "copied é");
+    device->GetWindow()->SetClipboardText("pasted");
+    EXPECT_STREQ(ImGui::GetClipboardText(), "pasted");
 }
 
 CONFORMANCE(ImGui, AsksToSleepOnlyOnceInputHasStopped, kNeeded) {

@@ -195,9 +195,12 @@ private:
             // Older versions ask for a reset with a number in place of a function.
             constexpr std::intptr_t kResetStates = -8;
             queue_.Flush();
+            // The other states are set for each run of shapes.
+            const Viewport viewport = device_.GetViewport();
             if (reinterpret_cast<std::intptr_t>(command.UserCallback) == kResetStates)
                 sampler_ = SamplerState::LinearClamp;
             else command.UserCallback(&list, &command);
+            device_.SetViewport(viewport);
             return;
         }
         const Rect scissor = ScissorOf(data, command.ClipRect);
