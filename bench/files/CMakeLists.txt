@@ -1,0 +1,12 @@
+if(NOT TESSERA_BUILD_LOADERS OR CMAKE_CROSSCOMPILING)
+  return()
+endif()
+tessera_benchmark(c_calls SOURCES c_calls.cpp LINK tessera)
+
+find_package(PNG)
+find_library(STB_LIBRARY stb)
+if(PNG_FOUND AND STB_LIBRARY)
+  tessera_benchmark(loading SOURCES loading.cpp LINK tessera PNG::PNG ${STB_LIBRARY})
+else()
+  tessera_left_out("the benchmark of loading" "Install libpng-dev and libstb-dev.")
+endif()
