@@ -35,10 +35,11 @@ endif()
 list(APPEND TESSERA_SIMD_OPTIONS -DHWY_IS_DEBUG_BUILD=0)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  # Otherwise GCC leaves short loops over vectors rolled, and copies structs of vectors 16 bytes at a time.
+  # Otherwise GCC leaves short loops over vectors rolled, copies structs of vectors 16 bytes at a time, and fills
+  # small arrays with string instructions, which are slow to start.
   list(APPEND TESSERA_SIMD_OPTIONS -fpeel-loops)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    list(APPEND TESSERA_SIMD_OPTIONS -mmove-max=512 -mstore-max=512)
+    list(APPEND TESSERA_SIMD_OPTIONS -mmove-max=512 -mstore-max=512 -mstringop-strategy=libcall)
   endif()
 endif()
 

@@ -11,7 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 # Clang cannot read GCC's precompiled headers or its tuning options, and warnings are GCC's to judge.
 GCC_ONLY = re.compile(
-    r" -include \S*cmake_pch\.hxx| -Winvalid-pch| -Werror\b| -fpch-preprocess| -m(move|store)-max=\d+"
+    r" -include \S*cmake_pch\.hxx| -Winvalid-pch| -Werror\b| -fpch-preprocess| -m(move-max|store-max|stringop-strategy)=\w+"
 )
 
 

@@ -85,12 +85,14 @@ public:
     template <class Geometry>
     Geometry& AddDraw(std::uint32_t state, const frame::Shading& shading, bool testsDepth) {
         ClaimAhead(frame.draws, sizeof(frame::Draw));
-        frame::Draw& draw = frame.draws.emplace_back();
+        // A copy is a few moves, where GCC would clear a new one with a slow string instruction.
+        static constinit frame::Draw blank{.geometry = Geometry()};
+        frame::Draw& draw = frame.draws.emplace_back(blank);
         draw.state = state;
         draw.shading = shading;
         passTestsDepth_ |= testsDepth;
         ++statistics.draws;
-        return draw.geometry.emplace<Geometry>();
+        return *std::get_if<Geometry>(&draw.geometry);
     }
     void Use(Resource& resource) const { resource.usedInPass = passNumber_; }
 

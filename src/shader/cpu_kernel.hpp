@@ -129,6 +129,8 @@ struct KernelInfo {
     std::size_t constantBytes = 0;
     /// A compute shader has atomic operations on a buffer, so its results can depend on the order of the groups.
     bool ordersGroups = false;
+    /// Bit n is set if it reads the uniform bytes from 16 n to 16 n + 15. The last bit stands for any others.
+    std::uint64_t uniformRegisters = ~std::uint64_t{0};
 };
 
 /// One stage of one variant of a program. Any number of threads may run it at once.

@@ -116,7 +116,7 @@ SlopeNeeds Liveness::SlopesOf(const Instruction& sample, std::size_t variant) co
 }
 
 KernelInfo Liveness::Describe(std::size_t variant) const {
-    KernelInfo info;
+    KernelInfo info{.uniformRegisters = 0};
     const bool fragment = ir_.stage == Stage::Fragment;
     for (Value value = 0; value < ir_.Size(); ++value) {
         if (!Live(value)[variant]) continue;
@@ -132,6 +132,8 @@ KernelInfo Liveness::Describe(std::size_t variant) const {
             if (row < kLocationRows) info.outputs |= std::uint64_t{1} << row;
             info.writesDepth |= fragment && row == kFragDepthRow;
             info.discards |= fragment && row == kDiscardRow;
+        } else if (in.op == Op::Uniform || in.op == Op::UniformFour) {
+            info.uniformRegisters |= std::uint64_t{1} << (in.op == Op::Uniform ? std::min(in.immediate / 16, 63U) : 63);
         } else if (in.op == Op::AcrossX || in.op == Op::AcrossY) {
             info.needsQuads |= in.immediate == kExplicitDerivative;
         } else if (in.op == Op::Atomic) {

@@ -87,10 +87,11 @@ std::string Initialiser(const KernelInfo& info) {
         "{{.inputs = {:#x}, .outputs = {:#x}, .flatInputs = {:#x}, .screenLinearInputs = {:#x}, .readsVertexIndex = "
         "{}, "
         ".readsInstanceIndex = {}, .readsFragCoord = {}, .readsFrontFacing = {}, .discards = {}, .writesDepth = {}, "
-        ".needsQuads = {}, .slopes = {{{{{}}}}}, .scratchRows = {}, .constantBytes = {}, .ordersGroups = {}}}",
+        ".needsQuads = {}, .slopes = {{{{{}}}}}, .scratchRows = {}, .constantBytes = {}, .ordersGroups = {}, "
+        ".uniformRegisters = {:#x}}}",
         info.inputs, info.outputs, info.flatInputs, info.screenLinearInputs, info.readsVertexIndex,
         info.readsInstanceIndex, info.readsFragCoord, info.readsFrontFacing, info.discards, info.writesDepth,
-        info.needsQuads, slopes, info.scratchRows, info.constantBytes, info.ordersGroups);
+        info.needsQuads, slopes, info.scratchRows, info.constantBytes, info.ordersGroups, info.uniformRegisters);
 }
 
 int SizeOf(const Schedule& schedule) {

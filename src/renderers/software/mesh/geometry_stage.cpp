@@ -125,17 +125,32 @@ private:
         const ClipSummary summary =
             ShadeVertices(context.BindUniforms(pipeline_->bindings, shading, *program.vertex, chunk_->arena));
 
-        chunk_->shadings.push_back({pipeline_, {}});
+        const bool sharesShading = ShadesAsBefore(shading.uniforms.In(context.frame.data).data());
+        if (!sharesShading) chunk_->shadings.push_back({pipeline_, {}});
         binner_.BeginPiece();
         if (!(summary.all & ~kBeyondGuardBand)) AddPrimitives(summary.any & kNeedsClipping);
 
         if (chunk_->primitives.Size() == primitivesBefore) {
-            chunk_->shadings.pop_back();
+            if (!sharesShading) chunk_->shadings.pop_back();
             chunk_->vertices.Truncate(space_.first);
-        } else if (pipeline_->needsShading) {
+        } else if (!sharesShading && pipeline_->needsShading) {
             chunk_->shadings.back().bindings =
                 context.BindUniforms(pipeline_->bindings, shading, *program.fragment, chunk_->arena);
         }
+    }
+
+    /// Draws that differ only in what the vertex shader reads, such as their matrices, can then share batches.
+    bool ShadesAsBefore(const std::byte* uniforms) const {
+        if (chunk_->shadings.empty() || chunk_->shadings.back().pipeline != pipeline_) return false;
+        const std::byte* before = chunk_->shadings.back().bindings.uniforms;
+        if (!pipeline_->needsShading || uniforms == before) return true;
+        std::uint64_t registers = pipeline_->fragmentRegisters;
+        if (registers >> 63) return false;
+        for (; registers; registers &= registers - 1) {
+            const int first = 16 * std::countr_zero(registers);
+            if (std::memcmp(uniforms + first, before + first, 16) != 0) return false;
+        }
+        return true;
     }
 
     ClipSummary ShadeVertices(const shader::Bindings& bindings) {

@@ -101,6 +101,8 @@ const Pipeline* MakePipeline(const FrameContext& context, const Targets& targets
 
     if (!pipeline.needsShading) return &pipeline;
     pipeline.needsQuads = fragment.needsQuads;
+    const bool wholeRegisters = draw.shading.uniforms.count % 16 == 0;
+    pipeline.fragmentRegisters = wholeRegisters ? fragment.uniformRegisters : ~std::uint64_t{0};
     for (std::size_t i = 0; i < draw.shading.textures.count; ++i) {
         if (!pipeline.bindings.samplers[i]->usesSlopes) continue;
         pipeline.varyings.slopes |= fragment.slopes[i].varyings;

@@ -73,6 +73,8 @@ struct Pipeline {
     /// Its result depends on what is stored, so one batch must not hold a pixel twice.
     bool ordered;
     bool needsShading, needsQuads;
+    /// The fragment shader's KernelInfo::uniformRegisters.
+    std::uint64_t fragmentRegisters;
     /// Null for a target that is not written.
     std::array<const Blender*, kMaxRenderTargets> blenders;
     /// In sixteenths of a pixel from its centre.

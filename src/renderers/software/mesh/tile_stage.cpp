@@ -2,6 +2,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "renderers/software/mesh/tile_stage.cpp"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 
 #include "renderers/software/mesh/block_walk-inl.hpp"
@@ -39,25 +40,35 @@ public:
     TileRasterizer(TileState& tile, FragmentBatch& batch) : tile_(tile), batch_(batch) {}
 
     void Run(std::span<const Chunk> chunks) {
-        queued_ = drawn_ = patchCount_ = 0;
+        patchCount_ = 0;
         smallCount_ = 0;
         someHide_ = false;
         pipeline_ = nullptr;
         passed_ = 0;
         coarse_.Forget();
+        // Other cores wrote most of this, so each step asks early for what the next will read.
+        lists_.clear();
         for (const Chunk& chunk : chunks) {
-            const float* vertices = chunk.vertices.Data();
-            for (const std::uint16_t listed : chunk.Listed(tile_.area.x >> kTileShift, tile_.area.y >> kTileShift)) {
-                const Primitive& primitive = chunk.primitives[listed];
-                tile_.primitives[queued_] = {
+            const std::span listed = chunk.Listed(tile_.area.x >> kTileShift, tile_.area.y >> kTileShift);
+            if (listed.empty()) continue;
+            lists_.push_back({&chunk, listed});
+            hwy::Prefetch(&chunk.primitives[listed.front()]);
+        }
+        int queued = 0;
+        for (const auto& [chunk, listed] : lists_) {
+            const float* const vertices = chunk->vertices.Data();
+            const Primitive* const primitives = chunk->primitives.Data();
+            const FragmentShading* const shadings = chunk->shadings.data();
+            for (const std::uint16_t number : listed) {
+                const Primitive primitive = primitives[number];
+                tile_.primitives[queued] = {
                     {vertices + primitive.corners[0], vertices + primitive.corners[1], vertices + primitive.corners[2]},
-                    &chunk.shadings[primitive.shading]};
-                tile_.flags[queued_] = std::uint8_t(primitive.flags);
-                if (++queued_ % kSetupGroup == 0) DrawGroup();
+                    shadings + primitive.shading};
+                tile_.flags[queued] = std::uint8_t(primitive.flags);
+                if (++queued == TileState::kMostPrimitives) DrawQueued(std::exchange(queued, 0));
             }
         }
-        if (queued_ > drawn_) DrawGroup();
-        Shade();
+        DrawQueued(queued);
         ReportPassed();
     }
 
@@ -66,12 +77,20 @@ private:
     /// A shader that discards hides nothing until it has run, so it runs soon.
     static constexpr int kMostLatePatches = 128;
 
-    void DrawGroup() {
-        const int count = queued_ - drawn_;
-        for (int spare = queued_; spare < drawn_ + kSetupGroup; ++spare) {
-            tile_.primitives[spare] = tile_.primitives[drawn_];
+    void DrawQueued(int queued) {
+        for (int spare = queued; spare % kSetupGroup != 0; ++spare) {
+            tile_.primitives[spare] = tile_.primitives[0];
             tile_.flags[spare] = 0;
         }
+        for (drawn_ = 0; drawn_ < queued; drawn_ += kSetupGroup) {
+            for (int next = drawn_ + kSetupGroup; next < std::min(queued, drawn_ + 2 * kSetupGroup); ++next)
+                for (const float* corner : tile_.primitives[next].corners) hwy::Prefetch(corner);
+            DrawGroup(std::min(kSetupGroup, queued - drawn_));
+        }
+        Shade();
+    }
+
+    void DrawGroup(int count) {
         SetUpGroup(tile_, drawn_, count, shapes_);
         Planes& planes = tile_.planes[drawn_ / kSetupGroup];
         for (int lane = 0; lane < count; ++lane) {
@@ -97,11 +116,6 @@ private:
             else Walk<false>(primitive, pixels, blocks);
         }
         DrawSmall();
-        drawn_ = queued_;
-        if (queued_ == TileState::kMostPrimitives) {
-            Shade();
-            queued_ = drawn_ = 0;
-        }
     }
 
     HWY_NOINLINE void Bind(const Pipeline& pipeline) {
@@ -306,8 +320,13 @@ private:
 
     TileState& tile_;
     FragmentBatch& batch_;
-    /// Of the tile's primitives: how many there are, and how many of them have been rasterised.
-    int queued_ = 0, drawn_ = 0;
+    struct List {
+        const Chunk* chunk;
+        std::span<const std::uint16_t> listed;
+    };
+    std::vector<List> lists_;
+    /// How many of the tile's queued primitives have been rasterised.
+    int drawn_ = 0;
     Shapes shapes_{};
     CoarseDepth coarse_;
     /// The bits of PatchPlaces.

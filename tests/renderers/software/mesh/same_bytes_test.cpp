@@ -114,6 +114,35 @@ TEST(SameBytes, AsDrawingEachTriangleAlone) {
         ASSERT_EQ(RandomFrame(seed, 1, false).Hash(), RandomFrame(seed, 1, true).Hash()) << seed;
 }
 
+/// Draws share their shading only where the fragment shader would read the same uniforms.
+TEST(SameBytes, AsFinishingAfterEachDraw) {
+    const auto hash = [](bool finishes) {
+        GraphicsDevice device({.width = 64, .height = 64});
+        device.Clear(Color::Black);
+        BasicEffect effect(device);
+        effect.EnableDefaultLighting();
+        effect.preferPerPixelLighting = effect.fogEnabled = true;
+        const Vector3 normal{0, 0.6f, 0.8f};
+        const std::array<Vertex, 3> triangle{{{{0, 0, 0}, normal}, {{0, 0.3f, 0}, normal}, {{0.3f, 0, 0}, normal}}};
+        effect.fogStart = 1;
+        effect.fogEnd = -2;
+        std::mt19937 random;
+        const auto unit = [&] { return float(random() % 1000) / 1000; };
+        for (int draw = 0; draw < 200; ++draw) {
+            effect.world[3] = {2 * unit() - 1, 2 * unit() - 1, unit(), 1};
+            const std::array changed{&effect.alpha, &effect.fogColor.z, &effect.specularPower, &effect.emissiveColor.x,
+                                     &effect.lights[2].diffuseColor.z};
+            if (const std::size_t which = random() % (2 * changed.size()); which < changed.size())
+                *changed[which] = unit();
+            effect.Apply();
+            device.DrawUserPrimitives(PrimitiveType::TriangleList, triangle);
+            if (finishes) device.Finish();
+        }
+        return test::HashOf(device.ReadBackBuffer());
+    };
+    EXPECT_EQ(hash(false), hash(true));
+}
+
 TEST(SameBytes, OnEveryInstructionSetAndMachine) {
     test::ExpectSameBytes(kSeeds, 16412909034960549522U,
                           [](std::uint32_t seed) { return RandomFrame(seed, 1, false).Hash(); });
