@@ -12,6 +12,7 @@ option(TESSERA_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(TESSERA_BUILD_TESTS "Build the tests" OFF)
 option(TESSERA_BUILD_BENCH "Build the benchmarks" OFF)
 option(TESSERA_QUICK "Compile fast: AVX2 only, and only the drawing path optimised" OFF)
+option(TESSERA_SANITIZE "With Clang: AddressSanitizer, UndefinedBehaviorSanitizer and the fuzzers" OFF)
 set(TESSERA_EXTRA_PREFIX ${PROJECT_SOURCE_DIR}/.deps CACHE PATH "Also searched for SDL3, Dear ImGui and VMA")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -15,6 +15,10 @@ else()
   add_compile_definitions(NOMINMAX UNICODE WIN32_LEAN_AND_MEAN _WIN32_WINNT=0x0A00)
 endif()
 
+if(TESSERA_SANITIZE)
+  include(${CMAKE_CURRENT_LIST_DIR}/Sanitize.cmake)
+endif()
+
 if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(TESSERA_SIMD_LEVELS Level::Neon)
   # Highway marks its functions +crypto, and GCC inlines them only into the same. No such instruction is used.
@@ -32,7 +36,7 @@ else()
   set(TESSERA_SIMD_OPTIONS -msse4.2 -DHWY_DISABLE_PCLMUL_AES "-DHWY_DISABLED_TARGETS=(HWY_AVX3-1)")
 endif()
 # Highway's assertions need its library, which is not linked.
-list(APPEND TESSERA_SIMD_OPTIONS -DHWY_IS_DEBUG_BUILD=0)
+list(APPEND TESSERA_SIMD_OPTIONS -DHWY_IS_DEBUG_BUILD=0 ${TESSERA_SANITIZE_KERNELS})
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # Otherwise GCC leaves short loops over vectors rolled, copies structs of vectors 16 bytes at a time, and fills

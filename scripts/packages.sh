@@ -15,6 +15,7 @@ test_packages=(
     libpng-dev libpixman-1-dev libopengl-dev libgles2 libgl1-mesa-dri libegl-mesa0 libglx-mesa0
     mesa-vulkan-drivers vulkan-validationlayers xvfb xauth openbox xdotool x11-apps imagemagick fonts-urw-base35
 )
+sanitize_packages=(clang-19 libclang-rt-19-dev llvm-19 mold)
 lint_packages=(clang-format-19 clang-tidy-22 shellcheck)
 
 install_packages() {
@@ -51,6 +52,8 @@ install_for_build() {
 }
 
 install_for_tests() { install_for_build "${test_packages[@]}"; }
+
+install_for_sanitizers() { install_for_build "${test_packages[@]}" "${sanitize_packages[@]}"; }
 
 install_for_lint() {
     install_for_build "${test_packages[@]}" "${lint_packages[@]}"

@@ -1,6 +1,6 @@
 find_package(GTest CONFIG REQUIRED)
 
-tessera_precompile(tessera_test_headers -O0 gmock/gmock.h gtest/gtest.h random)
+tessera_precompile(tessera_test_headers "-O0;${TESSERA_SANITIZE_TESTS}" gmock/gmock.h gtest/gtest.h random)
 target_link_libraries(tessera_test_headers PRIVATE GTest::gmock)
 
 # tessera_test_program(<name> [PUBLIC_API] SOURCES ... [LINK ...]) builds bin/<name>_test. With PUBLIC_API it links the

@@ -152,7 +152,7 @@ private:
             std::size_t index = 0;
             ((index++ == stored ? void(value.template emplace<Options>()) : void()), ...);
         }
-        std::visit([this](auto& chosen) { Visit(chosen); }, value);
+        std::visit([&](auto& chosen) { Visit(chosen); }, value);
     }
 };
 
