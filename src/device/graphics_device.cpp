@@ -60,17 +60,17 @@ void GraphicsDevice::Dispose() {
             if (!firstError) firstError = std::current_exception();
         }
     };
+    const auto dispose = [&](const auto& resource) { despiteListeners([&] { device::Registry::Dispose(*resource); }); };
     despiteListeners([&] { core->disposing.Raise(); });
     // The program's resources go first, while its listeners can still use the device and even make more.
     for (bool any = true; std::exchange(any, false);)
-        for (const auto& resource : core->registry->Alive()) {
-            if (resource->internal) continue;
+        core->registry->ForEachAlive([&](const auto& resource) {
+            if (resource->internal) return;
             any = true;
-            despiteListeners([&] { device::Registry::Dispose(*resource); });
-        }
+            dispose(resource);
+        });
     core->owner->core_.reset();
-    for (const auto& resource : core->registry->Alive())
-        despiteListeners([&] { device::Registry::Dispose(*resource); });
+    core->registry->ForEachAlive(dispose);
     if (firstError) std::rethrow_exception(firstError);
 }
 
@@ -78,8 +78,9 @@ device::Core& GraphicsDevice::Core() const { return core_ ? *core_ : device::Acc
 
 std::vector<GraphicsResource> GraphicsDevice::GetLiveResources() const {
     std::vector<GraphicsResource> handles;
-    for (auto& resource : Core().registry->Alive())
+    Core().registry->ForEachAlive([&](auto resource) {
         if (!resource->internal) handles.push_back(device::Access::Handle(std::move(resource)));
+    });
     return handles;
 }
 

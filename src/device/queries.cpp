@@ -17,16 +17,20 @@ struct QueryState : device::Resource {
     }
 
     frame::QueryId Renew(int which) {
-        if (ids[which]) registry->Retire(ids[which]);
-        return ids[which] = core->recorder.CreateQuery();
+        const frame::QueryId old = std::exchange(ids[which], core->recorder.CreateQuery());
+        if (old) registry->Retire(old);
+        return ids[which];
     }
 
     void CheckCanBegin() const {
         if (open) Fail<InvalidOperationError>("the {} has already begun", Label());
     }
 
-    void Close() {
+    void CheckCanEnd() const {
         if (!open) Fail<InvalidOperationError>("the {} has not begun", Label());
+    }
+
+    void Close() {
         open = false;
         serial = core->recorder.frame.serial;
     }
@@ -70,6 +74,7 @@ void OcclusionQuery::Begin() {
 
 void OcclusionQuery::End() {
     QueryState& query = StateOf(*this);
+    query.CheckCanEnd();
     query.Close();
     query.core->pipeline.SetQuery(nullptr, {});
 }
@@ -85,14 +90,15 @@ GpuTimer::GpuTimer(GraphicsDevice& device)
 void GpuTimer::Begin() {
     QueryState& timer = StateOf(*this);
     timer.CheckCanBegin();
-    timer.open = true;
     timer.core->recorder.AddAfterPass(frame::Timestamp{timer.Renew(0)});
+    timer.open = true;
 }
 
 void GpuTimer::End() {
     QueryState& timer = StateOf(*this);
-    timer.Close();
+    timer.CheckCanEnd();
     timer.core->recorder.AddAfterPass(frame::Timestamp{timer.Renew(1)});
+    timer.Close();
 }
 
 bool GpuTimer::IsComplete() const { return StateOf(*this).IsComplete(); }

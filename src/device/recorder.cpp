@@ -85,7 +85,7 @@ frame::ProgramId Recorder::CreateProgram(const frame::ProgramDesc& desc) {
 
 // ---- Passes
 
-void Recorder::Attach(Attachments attachments) noexcept {
+void Recorder::Attach(Attachments attachments) {
     const auto markBound = [&](bool bound) {
         for (const Attachments::Color& color : attached_.Colors()) color.texture->bound = bound;
         if (attached_.Depth()) attached_.Depth()->bound = bound;
@@ -132,10 +132,15 @@ frame::Pass* Recorder::LastPassOf(const TextureState& texture) {
     return texture.lastPassFrame == frame.serial ? &std::get<frame::Pass>(frame.commands[texture.lastPass]) : nullptr;
 }
 
+void Recorder::MakeRoomForCommands(std::size_t count) {
+    frame.commands.reserve(std::bit_ceil(frame.commands.size() + count));
+}
+
 void Recorder::ClosePass() {
     const bool clears = std::ranges::any_of(pass_.colors, &frame::ColorAttachment::clear);
     if (!clears && !passTestsDepth_ && !PassHasDraws()) return;
     if (PassHasDraws()) RememberLastDraw();
+    MakeRoomForCommands(1);
 
     const auto attach = [&](TextureState& texture) {
         texture.lastPass = frame.commands.size();
@@ -168,8 +173,9 @@ void Recorder::ClosePass() {
 
 void Recorder::SettleNow(TextureState& texture) {
     if (texture.bound) ClosePass();
+    if (texture.unsettledLayers == 0) return;
+    MakeRoomForCommands(texture.desc.layers + 1);
     unsigned layers = std::exchange(texture.unsettledLayers, 0);
-    if (layers == 0) return;
     if (texture.desc.samples > 1) {
         if (frame::Pass* last = LastPassOf(texture))
             for (frame::ColorAttachment& color : last->colors)
@@ -190,6 +196,9 @@ void Recorder::SettleNow(TextureState& texture) {
 /// Gives the resource storage that the open pass has not used. False if it has all the spares that it may.
 template <class State, class Create>
 bool Recorder::Rename(State& state, std::size_t bytes, Create create) {
+    // The upload that follows must not fail, since the old contents will be gone.
+    MakeRoomForCommands(1);
+    frame.data.reserve(std::bit_ceil(frame.data.size() + std::min(bytes, kUploadPieceBytes) + 16));
     auto& spares = state.spares;
     if (spares.empty() || spares[state.nextSpare].usedInPass == passNumber_) {
         if (spares.size() >= kMaxSpares || (spares.size() + 1) * bytes > kMaxSpareBytes) return false;
@@ -321,12 +330,14 @@ void Recorder::SubmitCommands(frame::Renderer& renderer) {
 
 void Recorder::DestroyRetired() {
     createdBytes_ = 0;
-    registry_.TakeRetired(dying_);
-    for (const frame::ResourceId& id : dying_) {
-        renderer_.Destroy(id);
-        FreeId(id);
+    while (const std::optional<frame::ResourceId> id = registry_.TakeRetired()) {
+        try {
+            renderer_.Destroy(*id);
+        } catch (const std::bad_alloc&) {
+            return registry_.Retire(*id);  // A render thread's queue could not grow, so it waits for the next time.
+        }
+        FreeId(*id);
     }
-    dying_.clear();
 }
 
 std::uint64_t Recorder::Flush() {

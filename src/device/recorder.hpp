@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <chrono>
 #include <memory>
 #include <optional>
@@ -76,7 +77,7 @@ public:
     // ---- Passes
 
     const Attachments& Attached() const { return attached_; }
-    void Attach(Attachments attachments) noexcept;
+    void Attach(Attachments attachments);
     /// Bit n of `targets` is attachment n.
     void ClearColors(unsigned targets, Vector4 color);
     void ClearDepth(std::optional<float> depth, std::optional<int> stencil);
@@ -199,8 +200,11 @@ private:
     IdType NewId() {
         IdPool& pool = idPools_[frame::ResourceId(IdType()).index()];
         if (pool.free.empty()) {
-            pool.free.push_back(std::uint32_t(pool.generations.size()));
+            // So that neither retiring nor freeing it can fail.
+            registry_.MakeRoomForId();
+            pool.free.reserve(std::bit_ceil(pool.generations.size() + 1));
             pool.generations.push_back(0);
+            pool.free.push_back(std::uint32_t(pool.generations.size() - 1));
         }
         const std::uint32_t index = pool.free.back();
         pool.free.pop_back();
@@ -215,6 +219,8 @@ private:
 
     bool PassHasDraws() const { return frame.draws.size() > pass_.draws.first; }
     bool PassHasUsed(const Resource& resource) const { return resource.usedInPass == passNumber_; }
+    /// Comes before any change of state that must not be made without its commands.
+    void MakeRoomForCommands(std::size_t count);
     void ClosePass();
     /// The pass in this frame that last had the texture attached, if it may still be changed.
     frame::Pass* LastPassOf(const TextureState& texture);
@@ -236,7 +242,6 @@ private:
     std::optional<std::string> lostReason_;
 
     std::array<IdPool, std::variant_size_v<frame::ResourceId>> idPools_;
-    std::vector<frame::ResourceId> dying_;
     std::size_t createdBytes_ = 0;
     /// How far ranges reach into the frame's data, which may be past its end until it is submitted.
     std::size_t dataEnd_ = 0;

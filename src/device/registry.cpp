@@ -1,5 +1,8 @@
 #include "device/registry.hpp"
 
+#include <algorithm>
+#include <bit>
+
 #include "device/core.hpp"
 
 namespace tessera {
@@ -47,13 +50,18 @@ void Registry::Dispose(Resource& resource) {
     if (error) std::rethrow_exception(error);
 }
 
-std::vector<std::shared_ptr<Resource>> Registry::Alive() {
-    std::vector<std::shared_ptr<Resource>> resources;
+std::shared_ptr<Resource> Registry::LastAliveBefore(std::size_t& end) {
     const std::scoped_lock lock(mutex_);
-    resources.reserve(alive_.size());
-    for (Resource* resource : alive_)
-        if (auto shared = resource->weak_from_this().lock()) resources.push_back(std::move(shared));
-    return resources;
+    // Removal only moves a resource down, so a walk from the top misses none.
+    for (end = std::min(end, alive_.size()); end > 0;)
+        if (auto resource = alive_[--end]->weak_from_this().lock()) return resource;
+    return nullptr;
+}
+
+void Registry::MakeRoomForId() {
+    const std::scoped_lock lock(mutex_);
+    retired_.reserve(std::bit_ceil(idCount_ + 1));
+    ++idCount_;
 }
 
 void Registry::Retire(frame::ResourceId id) {
@@ -66,9 +74,12 @@ bool Registry::HasRetired() {
     return !retired_.empty();
 }
 
-void Registry::TakeRetired(std::vector<frame::ResourceId>& empty) {
+std::optional<frame::ResourceId> Registry::TakeRetired() {
     const std::scoped_lock lock(mutex_);
-    retired_.swap(empty);
+    if (retired_.empty()) return std::nullopt;
+    const frame::ResourceId id = retired_.back();
+    retired_.pop_back();
+    return id;
 }
 
 std::string Resource::Label() const { return name.empty() ? std::string(kind) : fmt::format("{} {:?}", kind, name); }

@@ -94,10 +94,11 @@ void Targets::CopyTo(const Texture2D& destination, const std::optional<Rect>& so
     recorder_.Copy(from, to, copy);
 }
 
-void Targets::InstallBackBuffer(std::shared_ptr<TextureState> backBuffer) noexcept {
+void Targets::InstallBackBuffer(std::shared_ptr<TextureState> backBuffer) {
+    const bool binds = !backBuffer_ || backBuffer_->bound;
+    if (binds) recorder_.Attach({{{{backBuffer}}}, 1});
     const std::shared_ptr<TextureState> old = std::exchange(backBuffer_, std::move(backBuffer));
-    if (old && !old->bound) return;
-    recorder_.Attach({{{{backBuffer_}}}, 1});
+    if (!binds) return;
     if (!old || old->desc.width != backBuffer_->desc.width || old->desc.height != backBuffer_->desc.height)
         pipeline_.CoverTarget();
 }

@@ -24,7 +24,7 @@ public:
     TextureState& BackBuffer() const { return *backBuffer_; }
     bool IsBackBufferBound() const { return backBuffer_->bound; }
     /// Binds it if the old one was bound. Only a change of size resets the viewport and the scissor rectangle.
-    void InstallBackBuffer(std::shared_ptr<TextureState> backBuffer) noexcept;
+    void InstallBackBuffer(std::shared_ptr<TextureState> backBuffer);
     /// Resolves it, and submits everything.
     frame::TextureId SubmitBackBuffer();
 
