@@ -3,10 +3,12 @@
 #include <condition_variable>
 #include <functional>
 #include <mutex>
+#include <system_error>
 #include <thread>
 #include <utility>
 #include <variant>
 
+#include "base/fail.hpp"
 #include "base/overloaded.hpp"
 
 namespace tessera::startup {
@@ -22,7 +24,7 @@ public:
         info_.submitsFreely = false;
         inner_->HoldContext(false);
         try {
-            thread_ = std::thread([this] { Serve(); });
+            Start();
             Call([&] { inner_->HoldContext(true); });
         } catch (...) {
             Stop();
@@ -128,6 +130,12 @@ private:
         std::invoke_result_t<Function> result{};
         Call([&] { result = function(); });
         return result;
+    }
+
+    void Start() try {
+        thread_ = std::thread([this] { Serve(); });
+    } catch (const std::system_error& error) {
+        Fail<StartupError>("the render thread cannot start: {}", error.what());
     }
 
     void Serve() {

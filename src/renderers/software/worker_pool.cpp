@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <fstream>
 #include <string>
+#include <system_error>
 #include <utility>
 
 #if defined(__linux__)
@@ -70,8 +71,12 @@ WorkerPool::~WorkerPool() {
 
 void WorkerPool::StartHelpers() {
     helpers_.reserve(threadCount_ - 1);
-    while (int(helpers_.size()) + 1 < threadCount_)
-        helpers_.emplace_back([this, thread = int(helpers_.size()) + 1] { Serve(thread); });
+    try {
+        while (int(helpers_.size()) + 1 < threadCount_)
+            helpers_.emplace_back([this, thread = int(helpers_.size()) + 1] { Serve(thread); });
+    } catch (const std::system_error&) {
+        return;  // The system has no more threads to give, and those that there are take the others' shares.
+    }
 }
 
 void WorkerPool::Run(int count, const void* context, Function function) {
