@@ -19,7 +19,7 @@ void WriteBytes(std::ofstream& file, std::span<T> data) {
 CaptureWriter::CaptureWriter(const std::filesystem::path& path) : path_(path), file_(path, std::ios::binary) {
     WriteBytes(file_, std::span(kSignature));
     WriteBytes(file_, std::span(&kVersion, 1));
-    if (!file_.flush()) failure_ = std::generic_category().message(errno);
+    Flush();
     ReportFailure();
 }
 
@@ -27,12 +27,19 @@ void CaptureWriter::WriteEncoded() {
     const std::uint64_t size = bytes_.size();
     WriteBytes(file_, std::span(&size, 1));
     WriteBytes(file_, std::span(bytes_));
-    if (!file_.flush()) failure_ = std::generic_category().message(errno);
+    Flush();
+}
+
+void CaptureWriter::Flush() {
+    if (file_.flush()) return;
+    failure_.assign(errno ? errno : EIO, std::generic_category());
+    // Closing later would try again to write what is left over.
+    file_.close();
 }
 
 void CaptureWriter::ReportFailure() {
-    if (!failure_.empty())
-        Fail<Error>("cannot write the capture {:?}: {}", PathToText(path_), std::exchange(failure_, {}));
+    if (failure_)
+        Fail<Error>("cannot write the capture {:?}: {}", PathToText(path_), std::exchange(failure_, {}).message());
 }
 
 CaptureReader::CaptureReader(const std::filesystem::path& path) {

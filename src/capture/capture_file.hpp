@@ -3,7 +3,9 @@
 
 #include <filesystem>
 #include <fstream>
+#include <new>
 #include <optional>
+#include <system_error>
 
 #include "capture/records.hpp"
 
@@ -15,23 +17,33 @@ public:
     /// Throws Error if the file cannot be written.
     explicit CaptureWriter(const std::filesystem::path& path);
 
-    /// After a failure it writes nothing more.
+    /// After a failure, of the disk or of memory, it writes nothing more. ReportFailure tells of that.
     template <class RecordOrFrame>
-    void Write(const RecordOrFrame& record) {
+    void Write(const RecordOrFrame& record) noexcept {
+        WriteMade([&]() -> const RecordOrFrame& { return record; });
+    }
+    /// The same, for a record that takes memory to make.
+    void WriteMade(const auto& make) noexcept {
         if (!file_) return;
-        Encode(record, bytes_);
-        WriteEncoded();
+        try {
+            Encode(make(), bytes_);
+            WriteEncoded();
+        } catch (const std::bad_alloc&) {
+            failure_ = std::make_error_code(std::errc::not_enough_memory);
+            file_.setstate(std::ios::badbit);
+        }
     }
     /// Throws Error, once, if a write has failed.
     void ReportFailure();
 
 private:
     void WriteEncoded();
+    void Flush();
 
     std::filesystem::path path_;
     std::ofstream file_;
     std::vector<std::byte> bytes_;
-    std::string failure_;
+    std::error_code failure_;
 };
 
 class CaptureReader {

@@ -21,6 +21,15 @@ TextureRegion WholeOf(TextureId id, const TextureDesc& desc) {
     return {.texture = id, .width = desc.width, .height = desc.height};
 }
 
+NewProgram RecordOf(ProgramId id, const ProgramDesc& desc) {
+    const shader::Program& program = *desc.program;
+    if (program.stock != shader::StockEffect::None) return {id, desc.variant, program.stock};
+    NewProgram record{id, desc.variant, program.stock, program.vertex, program.fragment, program.compute};
+    for (const shader::Sampler& sampler : program.reflection.samplers) record.samplerSlots.push_back(sampler.slot);
+    record.inputsOfVariant = program.inputsOfVariant;
+    return record;
+}
+
 }  // namespace
 
 CapturingRenderer::CapturingRenderer(std::unique_ptr<Renderer> inner, const std::filesystem::path& path,
@@ -38,8 +47,8 @@ void CapturingRenderer::EndFrame(TextureId backBuffer) {
 // A creation is recorded once it has succeeded, since a program may go on after one that fails.
 
 void CapturingRenderer::CreateTexture(TextureId id, const TextureDesc& desc) {
-    inner_->CreateTexture(id, desc);
     textures_.Emplace(id, desc);
+    inner_->CreateTexture(id, desc);
     file_.Write(NewTexture{id, desc});
 }
 
@@ -50,14 +59,7 @@ void CapturingRenderer::CreateBuffer(BufferId id, const BufferDesc& desc) {
 
 void CapturingRenderer::CreateProgram(ProgramId id, const ProgramDesc& desc) {
     inner_->CreateProgram(id, desc);
-    const shader::Program& program = *desc.program;
-    NewProgram record{id, desc.variant, program.stock};
-    if (program.stock == shader::StockEffect::None) {
-        record = {id, desc.variant,           program.stock, program.vertex, program.fragment, program.compute,
-                  {}, program.inputsOfVariant};
-        for (const shader::Sampler& sampler : program.reflection.samplers) record.samplerSlots.push_back(sampler.slot);
-    }
-    file_.Write(record);
+    file_.WriteMade([&] { return RecordOf(id, desc); });
 }
 
 void CapturingRenderer::Destroy(ResourceId id) {
