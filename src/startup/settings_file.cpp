@@ -1,6 +1,11 @@
+// toml++ 3.3 asserts things that a damaged file makes false, and with NDEBUG has the compiler assume them.
+#undef NDEBUG
+#define TOML_ASSERT(condition) static_cast<void>(0)
 #define TOML_ENABLE_FORMATTERS 0
 #include <fmt/ranges.h>
 #include <toml++/toml.h>
+
+#include <algorithm>
 
 #include "base/fail.hpp"
 #include "base/files.hpp"
@@ -10,6 +15,8 @@ namespace tessera::startup {
 namespace {
 
 constexpr std::size_t kMaxSettingsBytes = 1 << 20;
+/// Each dot in a key nests a table, and toml++ walks them recursively.
+constexpr int kMaxDots = 4096;
 constexpr std::array<std::string_view, 4> kPlatforms{"linux", "windows", "macos", "web"};
 #if defined(_WIN32)
 constexpr std::string_view kThisPlatform = "windows";
@@ -40,7 +47,10 @@ std::vector<SettingsLayer> ReadSettingsFile(const std::filesystem::path& path) {
     };
     toml::table file;
     try {
-        file = toml::parse(AsText(ReadFile(path, kMaxSettingsBytes)));
+        const std::vector<std::byte> bytes = ReadFile(path, kMaxSettingsBytes);
+        if (std::ranges::count(bytes, std::byte{'.'}) > kMaxDots)
+            Fail<StartupError>("{:?} has more than {} dots", PathToText(path), kMaxDots);
+        file = toml::parse(AsText(bytes));
     } catch (const toml::parse_error& error) {
         Fail<StartupError>("{}: {}", origin(error.source()), error.description());
     } catch (const LoadError& error) {
