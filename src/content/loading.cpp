@@ -46,6 +46,8 @@ fs::path Folder::Resolve(std::string_view reference) const {
 
     std::string text(reference);
     std::ranges::replace(text, '\\', '/');
+    // Windows would contact the host even to say where such a path leads.
+    if (!allowOutside_ && text.starts_with("//")) Fail<LoadError>("{:?} is a network path", reference);
     fs::path path = base_;
     for (const fs::path& name : PathFromText(text).lexically_normal()) path = MatchCase(path, name);
     if (!allowOutside_ && !IsInside(path, root_)) {

@@ -11,8 +11,8 @@ namespace {
 
 using namespace frame;
 
-/// Renderers keep arrays that an id indexes.
-constexpr std::uint32_t kMaxIdIndex = 1 << 22;
+/// Renderers keep arrays that an id indexes. A device's ids are dense, but for queries that no frame has named.
+constexpr std::uint32_t kMaxUnseenIds = 1 << 16;
 
 void CheckShape(const TextureDesc& desc) {
     const bool isVolume = desc.shape == TextureShape::Volume, isCube = desc.shape == TextureShape::Cube;
@@ -66,7 +66,8 @@ std::shared_ptr<const shader::Program> Relink(const capture::NewProgram& record)
 
 template <class T, class Tag>
 const T& Catalog::Insert(Table<T>& table, Id<Tag> id, T resource) {
-    Expect(id && id.index < kMaxIdIndex && !table.contains(id.index), "a new resource's id is not free");
+    Expect(id && id.index < kMaxUnseenIds + ++resourcesSeen_ && !table.contains(id.index),
+           "a new resource's id is not free");
     return table.emplace(id.index, std::pair(id.generation, std::move(resource))).first->second.second;
 }
 

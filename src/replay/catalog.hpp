@@ -47,11 +47,11 @@ private:
         return found->second.second;
     }
     template <class T, class Tag>
-    static const T& Insert(Table<T>& table, frame::Id<Tag> id, T resource);
+    const T& Insert(Table<T>& table, frame::Id<Tag> id, T resource);
     void Charge(std::uint64_t bytes);
 
     const device::Rules& rules_;
-    std::uint64_t bytesLeft_;
+    std::uint64_t bytesLeft_, resourcesSeen_ = 0;
     Table<std::unique_ptr<device::TextureState>> textures_;
     Table<frame::BufferDesc> buffers_;
     Table<frame::ProgramDesc> programs_;

@@ -2,6 +2,7 @@
 #include <mspack.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <cstdlib>
 #include <memory>
@@ -73,7 +74,7 @@ std::vector<std::byte> WrapInCabinet(Bytes packed, std::size_t size) {
     std::vector<std::byte> blocks;
     std::size_t blockCount = 0, unpacked = 0;
     for (ByteReader reader(packed); unpacked < size; ++blockCount) {
-        const auto bigEndian = [&] { return __builtin_bswap16(reader.Read<U16>()); };
+        const auto bigEndian = [&] { return std::rotl(reader.Read<U16>(), 8); };
         U16 frameSize = kFullFrame;
         if (AsChars(reader.Rest()).starts_with('\xFF')) {
             reader.Skip(1);

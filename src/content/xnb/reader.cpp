@@ -8,6 +8,8 @@ namespace tessera::content::xnb {
 namespace {
 
 constexpr int kMaxDepth = 32;
+// A byte or two of a file can stand for an object, or for a type's argument, that takes far more memory.
+constexpr std::size_t kMaxItems = 1 << 18, kMaxTypeNameBytes = 4096;
 
 /// 0 unless it is a value type of fixed size.
 std::size_t FixedSize(std::string_view type) {
@@ -53,6 +55,8 @@ Reader::Reader(Bytes file) : ByteReader({}), payload_(Unpack(file)) {
     if (count > kMaxTypes) Fail<LoadError>("it names {} types, and the limit is {}", count, kMaxTypes);
     while (types_.size() <= count) {
         std::string_view name = ReadString();
+        if (name.size() > kMaxTypeNameBytes)
+            Fail<LoadError>("a type's name has {} bytes, and the limit is {}", name.size(), kMaxTypeNameBytes);
         types_.push_back(ParseType(name, 0));
         Skip(sizeof(std::int32_t));  // the reader's version
     }
@@ -110,6 +114,7 @@ Value Reader::ReadValue(const Type& type, int depth) {
     Value value{.type = type.name};
     for (std::size_t i = 0; i < count; ++i) {
         for (const Type& element : type.arguments) {
+            if (++itemCount_ > kMaxItems) Fail<LoadError>("its lists hold more than {} objects", kMaxItems);
             // Only a reference type repeats what it is.
             Value item = FixedSize(element.name) ? ReadValue(element, depth + 1) : ReadValue(depth + 1);
             if (!item.type.empty() || type.arguments.size() > 1) value.items.push_back(std::move(item));

@@ -52,7 +52,7 @@ private:
 
     std::vector<std::byte> payload_;
     std::vector<Type> types_{Type{}};
-    std::size_t sharedResourceCount_ = 0;
+    std::size_t sharedResourceCount_ = 0, itemCount_ = 0;
 };
 
 }  // namespace tessera::content::xnb
