@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "support/pack.hpp"
 #include "support/scratch_folder.hpp"
 #include "support/test_data.hpp"
 #include "tessera/tessera.hpp"
@@ -16,19 +17,6 @@ using ByteVector = std::vector<std::byte>;
 
 /// Matches a function that throws a LoadError with `text` in its message.
 inline auto FailsWith(const std::string& text) { return testing::ThrowsMessage<LoadError>(testing::HasSubstr(text)); }
-
-/// The values' bytes, one after another. A range gives its elements.
-template <class... Values>
-ByteVector Pack(const Values&... values) {
-    ByteVector bytes;
-    const auto add = [&]<class Value>(const Value& value) {
-        std::span<const std::byte> own = std::as_bytes(std::span(&value, 1));
-        if constexpr (DataRange<Value>) own = DataSource(value).bytes;
-        bytes.insert(bytes.end(), own.begin(), own.end());
-    };
-    (add(values), ...);
-    return bytes;
-}
 
 /// Under a folder of the test data, sorted. It fails the test if there are none.
 inline std::vector<fs::path> DataFiles(const fs::path& folder, const std::vector<fs::path>& extensions) {
