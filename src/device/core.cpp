@@ -44,7 +44,8 @@ std::shared_ptr<TextureState> Core::MakeBackBuffer(const PresentationParameters&
          .height = parameters.height,
          .format = parameters.format,
          .samples = parameters.samples,
-         .renderTarget = true},
+         .renderTarget = true,
+         .sampled = false},
         parameters.depth,
         parameters.discardContents ? RenderTargetUsage::DiscardContents : RenderTargetUsage::PreserveContents);
     backBuffer->internal = true;

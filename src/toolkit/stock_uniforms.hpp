@@ -36,7 +36,8 @@ struct SurfaceBlock {
     Vector4 color, fogPlane, fogColor;
 };
 
-inline SurfaceBlock SurfaceOf(const EffectMatrices& matrices, const EffectFog& fog, Vector4 color) {
+[[gnu::always_inline]] inline SurfaceBlock SurfaceOf(const EffectMatrices& matrices, const EffectFog& fog,
+                                                     Vector4 color) {
     const Matrix worldView = Product(matrices.view, matrices.world);
     Vector4 plane(0);
     if (fog.fogEnabled) {

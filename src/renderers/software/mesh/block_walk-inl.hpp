@@ -26,7 +26,25 @@ constexpr std::array<T, kBlockPixels> TabulateBlock(Value value) {
 
 alignas(64) inline constexpr auto kColumnOf = TabulateBlock<std::int32_t>([](int x, int) { return x; });
 alignas(64) inline constexpr auto kRowOf = TabulateBlock<std::int32_t>([](int, int y) { return y; });
+alignas(64) inline constexpr auto kFloatColumnOf = TabulateBlock<float>([](int x, int) { return x; });
+alignas(64) inline constexpr auto kFloatRowOf = TabulateBlock<float>([](int, int y) { return y; });
 alignas(64) inline constexpr auto kPlaceOf = TabulateBlock<std::int32_t>([](int x, int y) { return x | y << 16; });
+
+/// The first pixel of each block of a tile. A load that fills a vector costs less than working it out.
+struct BlockCorners {
+    std::array<std::int32_t, kTileBlocks> place;
+    std::array<float, kTileBlocks> x, y;
+};
+inline constexpr BlockCorners kBlockCorners = [] {
+    BlockCorners corners{};
+    for (int block = 0; block < kTileBlocks; ++block) {
+        const int x = block % kBlocksAcross * kBlockSide, y = block / kBlocksAcross * kBlockSide;
+        corners.place[block] = x | y << 16;
+        corners.x[block] = float(x);
+        corners.y[block] = float(y);
+    }
+    return corners;
+}();
 
 /// Three edge functions over the first vector of a block.
 struct EdgeValues {
@@ -56,11 +74,12 @@ struct EdgeValues {
 /// A primitive's depth along a row of blocks. Interpolator::FillDepth rounds in the same order.
 class RowDepth {
 public:
-    /// (x, y) are the pixels of the first block's first vector.
-    HWY_INLINE RowDepth(const Planes& planes, int lane, Ints x, Ints y)
+    HWY_INLINE RowDepth(const Planes& planes, std::size_t lane, std::size_t block)
         : perX_(hn::Set(kFloats, planes.depthX[lane])),
-          x_(hn::ConvertTo(kFloats, x) - hn::Set(kFloats, planes.originX[lane])) {
-        const Floats firstY = hn::ConvertTo(kFloats, y) - hn::Set(kFloats, planes.originY[lane]);
+          x_(hn::Set(kFloats, kBlockCorners.x[block]) + hn::Load(kFloats, kFloatColumnOf.data()) -
+             hn::Set(kFloats, planes.originX[lane])) {
+        const Floats firstY = hn::Set(kFloats, kBlockCorners.y[block]) + hn::Load(kFloats, kFloatRowOf.data()) -
+                              hn::Set(kFloats, planes.originY[lane]);
         for (int part = 0; part < kBlockVectors; ++part) {
             const Floats partY = part == 0 ? firstY : firstY + hn::Set(kFloats, float(part * kRowsPerVector));
             atOrigin_.parts[part] =
@@ -87,6 +106,11 @@ struct SampleSteps {
     float depth;
 };
 
+HWY_INLINE BlockFloats Offset(BlockFloats values, float amount) {
+    for (Floats& part : values.parts) part = part + hn::Set(kFloats, amount);
+    return values;
+}
+
 /// A primitive over one block.
 struct BlockValues {
     EdgeValues parts[kBlockVectors];
@@ -103,8 +127,8 @@ struct BlockValues {
         for (int part = 0; part < kBlockVectors; ++part) {
             moved.parts[part] =
                 parts[part] + EdgeValues::From([&](int k) HWY_ATTR { return hn::Set(kInts, steps.edges[k]); });
-            moved.depth.parts[part] = depth.parts[part] + hn::Set(kFloats, steps.depth);
         }
+        moved.depth = Offset(depth, steps.depth);
         return moved;
     }
 
@@ -115,11 +139,11 @@ struct BlockValues {
     }
 };
 
-/// Any block of a primitive that is not large, from nothing but its set-up.
-HWY_INLINE BlockValues LoneBlock(const Shapes& shapes, const Planes& planes, int lane, int block) {
+/// The edges, but not the depth, over any block of a primitive that is not large.
+HWY_INLINE BlockValues LoneBlock(const Shapes& shapes, std::size_t lane, std::size_t block) {
     const hn::Repartition<std::int16_t, decltype(kInts)> halves;
-    const Ints corner = hn::Set(kInts, (block % kBlocksAcross | block / kBlocksAcross << 16) * kBlockSide);
-    BlockValues values;
+    const Ints corner = hn::Set(kInts, kBlockCorners.place[block]);
+    BlockValues values{};
     for (int part = 0; part < kBlockVectors; ++part) {
         const Ints place = corner + hn::Load(kInts, &kPlaceOf[part * kLanes]);
         values.parts[part] = EdgeValues::From([&](int k) HWY_ATTR {
@@ -129,8 +153,6 @@ HWY_INLINE BlockValues LoneBlock(const Shapes& shapes, const Planes& planes, int
                 hn::ReorderWidenMulAccumulate(kInts, hn::BitCast(halves, place), factors, hn::Zero(kInts), odd);
             return hn::RearrangeToOddPlusEven(even, odd) + hn::Set(kInts, shapes.c[k][lane]);
         });
-        if (part == 0)
-            values.depth = RowDepth(planes, lane, place & hn::Set(kInts, 0xFFFF), hn::ShiftRight<16>(place)).Take();
     }
     return values;
 }

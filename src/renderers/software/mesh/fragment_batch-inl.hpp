@@ -19,10 +19,19 @@ HWY_BEFORE_NAMESPACE();
 namespace tessera::software::HWY_NAMESPACE {
 
 /// For each mask of a block's upper half, the pixels that it holds, as `y * kTileSide + x`.
-inline constexpr auto kPixelsOfHalf = [] {
-    auto table = kSetBits;
-    for (auto& bits : table)
-        for (std::uint8_t& bit : bits) bit = std::uint8_t(bit / kBlockSide * kTileSide + bit % kBlockSide);
+alignas(16) inline constexpr auto kPixelsOfHalf = [] {
+    std::array<std::array<std::uint16_t, 8>, 256> table{};
+    for (std::size_t mask = 0; mask < table.size(); ++mask)
+        for (int i = 0; const int bit : kSetBits[mask])
+            table[mask][i++] = std::uint16_t(bit / kBlockSide * kTileSide + bit % kBlockSide);
+    return table;
+}();
+
+/// The same for the first pixel of each block, in both halves of a word.
+inline constexpr auto kFirstPixels = [] {
+    std::array<std::uint32_t, kTileBlocks> table{};
+    for (int block = 0; block < kTileBlocks; ++block)
+        table[block] = (block / kBlocksAcross * kTileSide + block % kBlocksAcross) * kBlockSide * 0x10001;
     return table;
 }();
 
@@ -33,11 +42,17 @@ public:
     /// Draws the patches in order.
     template <int kSamples>
     void Draw(std::span<const Patch<kSamples>> patches) {
+        int shadingEnd = 0;
         for (std::size_t next = 0; next < patches.size();) {
-            shading_ = tile_.primitives[patches[next].primitive].shading;
-            pipeline_ = shading_->pipeline;
-            next += pipeline_->needsQuads ? Pack<kSamples, true>(patches.subspan(next))
-                                          : Pack<kSamples, false>(patches.subspan(next));
+            if (patches[next].primitive >= shadingEnd) {
+                shadingEnd = patches[next].primitive;
+                shading_ = tile_.primitives[shadingEnd].shading;
+                pipeline_ = shading_->pipeline;
+                while (shadingEnd <= patches.back().primitive && tile_.primitives[shadingEnd].shading == shading_)
+                    ++shadingEnd;
+            }
+            next += pipeline_->needsQuads ? Pack<kSamples, true>(patches.subspan(next), shadingEnd)
+                                          : Pack<kSamples, false>(patches.subspan(next), shadingEnd);
             Shade();
             if (pipeline_->testsLate) TestLate();
             for (int target = 0; target < tile_.targets->colorCount; ++target)
@@ -48,44 +63,48 @@ public:
 private:
     static constexpr int kCapacity = shader::kBatchLanes;
 
-    /// Takes as many patches as make one batch.
+    /// Takes as many patches as make one batch, of the primitives before `primitiveEnd`.
     template <int kSamples, bool kQuads>
-    std::size_t Pack(std::span<const Patch<kSamples>> patches) {
+    HWY_NOINLINE std::size_t Pack(std::span<const Patch<kSamples>> patches, std::uint32_t primitiveEnd) {
         const bool ordered = pipeline_->ordered;
         if (ordered) queued_.fill(0);
         // The late stencil test takes one facing at a time.
-        const int facingMatters = pipeline_->testsLate && pipeline_->testsStencil ? Primitive::kBackFacing : 0;
+        const bool facingMatters = pipeline_->testsLate && pipeline_->testsStencil;
         backFacing_ = tile_.flags[patches[0].primitive] & Primitive::kBackFacing;
-        int count = 0, runCount = 0, runStart = 0, primitive = -1;
-        std::uint32_t someSamples = 0;
-        std::size_t taken = 0;
-        for (; taken < patches.size(); ++taken) {
-            const Patch<kSamples>& patch = patches[taken];
-            const std::uint32_t pixels = patch.Pixels();
-            const int lanes = kQuads ? 4 * std::popcount(QuadsOf(pixels)) : std::popcount(pixels);
-            const bool startsRun = patch.primitive != primitive;
-            runStart += (count - runStart) & -int(startsRun);
-            // A run is interpolated in whole vectors, which must end within their rows.
-            if (runStart + ((count + lanes - runStart + kLanes - 1) & -kLanes) > kCapacity) break;
-            if (tile_.primitives[patch.primitive].shading != shading_) break;
+        std::size_t count = 0, runCount = 0;
+        std::uint32_t previous = ~0U, someSamples = 0;
+        const Patch<kSamples>* next = patches.data();
+        for (const Patch<kSamples>* end = next + patches.size(); next != end; ++next) {
+            const Patch<kSamples> patch = *next;
+            const std::uint32_t primitive = patch.primitive, pixels = patch.Pixels();
+            const std::size_t after = count + (kQuads ? 4 * std::popcount(QuadsOf(pixels)) : std::popcount(pixels));
+            if (primitive >= primitiveEnd) break;
+            if (after > kCapacity - kLanes) [[unlikely]] {
+                // A run is interpolated in whole vectors, which must end within their rows.
+                const std::size_t runStart = primitive != previous ? count : runs_[runCount - 1].first;
+                if (runStart + (after - runStart + kLanes - 1) / kLanes * kLanes > kCapacity) break;
+            }
             if (ordered) {
-                if ((queued_[patch.block] & pixels) || ((tile_.flags[patch.primitive] ^ backFacing_) & facingMatters))
-                    break;
+                if (queued_[patch.block] & pixels) break;
+                if (facingMatters && bool(tile_.flags[primitive] & Primitive::kBackFacing) != backFacing_) break;
                 queued_[patch.block] |= pixels;
             }
-            primitive = patch.primitive;
-            runs_[runCount] = {patch.primitive, std::uint16_t(count)};
-            runCount += startsRun;
+            runs_[runCount].primitive = std::uint16_t(primitive);
+            runs_[runCount].first = std::uint16_t(count);
+            runCount += primitive != previous;
+            previous = primitive;
             if constexpr (kQuads) PackQuads(patch, count);
             else PackPixels(patch, pixels, count);
-            for (const std::uint32_t mask : patch.masks) someSamples |= mask ^ pixels;
-            count += lanes;
+            if constexpr (kSamples > 1)
+                for (const std::uint32_t mask : patch.masks) someSamples |= mask ^ pixels;
+            count = after;
         }
+        const std::size_t taken = next - patches.data();
         runs_[runCount].first = std::uint16_t(count);
-        runCount_ = runCount;
-        lanes_.count = count;
+        runCount_ = int(runCount);
+        lanes_.count = int(count);
         lanes_.whole = !kQuads && !pipeline_->testsLate && !someSamples;
-        lanes_.wholeBlocks = count == int(taken) * kBlockPixels;
+        lanes_.wholeBlocks = count == taken * kBlockPixels;
         if (kSamples == 1 && !kQuads && pipeline_->testsLate) lanes_.coverage.fill(1);
         std::fill_n(&lanes_.pixels[count], shader::kLaneGroup, 0);
         std::fill_n(&lanes_.coverage[count], shader::kLaneGroup, 0);
@@ -98,10 +117,6 @@ private:
         return (pixels | pixels >> kBlockSide) & 0x0505;
     }
 
-    static int FirstPixelOf(int block) {
-        return (block / kBlocksAcross * kTileSide + block % kBlocksAcross) * kBlockSide;
-    }
-
     template <int kSamples>
     static std::uint8_t SamplesAt(const Patch<kSamples>& patch, int bit) {
         int samples = 0;
@@ -110,15 +125,13 @@ private:
     }
 
     template <int kSamples>
-    HWY_INLINE void PackPixels(const Patch<kSamples>& patch, std::uint32_t pixels, int at) {
+    HWY_INLINE void PackPixels(const Patch<kSamples>& patch, std::uint32_t pixels, std::size_t at) {
         const hn::Full128<std::uint16_t> words;
-        const auto half = [&](std::uint32_t mask, int first, int lane) HWY_ATTR {
-            const auto offsets =
-                hn::PromoteTo(words, hn::LoadU(hn::Full64<std::uint8_t>(), kPixelsOfHalf[mask].data()));
-            hn::StoreU(offsets + hn::Set(words, std::uint16_t(first)), words, &lanes_.pixels[lane]);
-        };
-        half(pixels & 255, FirstPixelOf(patch.block), at);
-        half(pixels >> 8, FirstPixelOf(patch.block) + 2 * kTileSide, at + std::popcount(pixels & 255));
+        const auto upper = hn::BitCast(words, hn::Set(hn::Full128<std::uint32_t>(), kFirstPixels[patch.block]));
+        const auto lower = upper + hn::Set(words, 2 * kTileSide);
+        hn::StoreU(hn::Load(words, kPixelsOfHalf[pixels & 255].data()) + upper, words, &lanes_.pixels[at]);
+        hn::StoreU(hn::Load(words, kPixelsOfHalf[pixels >> 8].data()) + lower, words,
+                   &lanes_.pixels[at + std::popcount(pixels & 255)]);
         if constexpr (kSamples > 1) {
             // The same compaction, applied to a byte of samples for each pixel.
             auto samples = hn::Zero(kSixteen);
@@ -128,7 +141,7 @@ private:
                 samples = samples | hn::IfThenElseZero(hn::LoadMaskBits(kSixteen, bits),
                                                        hn::Set(kSixteen, std::uint8_t(1 << sample)));
             }
-            const auto compact = [&](std::uint32_t mask, std::uint8_t firstBit, int lane) HWY_ATTR {
+            const auto compact = [&](std::uint32_t mask, std::uint8_t firstBit, std::size_t lane) HWY_ATTR {
                 const auto bits = hn::LoadU(kEight, kSetBits[mask].data()) + hn::Set(kEight, firstBit);
                 hn::StoreU(hn::TableLookupBytes(samples, bits), kEight, &lanes_.coverage[lane]);
             };
@@ -138,10 +151,11 @@ private:
     }
 
     template <int kSamples>
-    void PackQuads(const Patch<kSamples>& patch, int at) {
+    void PackQuads(const Patch<kSamples>& patch, std::size_t at) {
         for (std::uint32_t quads = QuadsOf(patch.Pixels()); quads; quads &= quads - 1, at += 4) {
             const int corner = std::countr_zero(quads);
-            const int first = FirstPixelOf(patch.block) + corner / kBlockSide * kTileSide + corner % kBlockSide;
+            const int first =
+                std::uint16_t(kFirstPixels[patch.block]) + corner / kBlockSide * kTileSide + corner % kBlockSide;
             for (int i = 0; i < 4; ++i) {
                 lanes_.pixels[at + i] = std::uint16_t(first + i / 2 * kTileSide + i % 2);
                 lanes_.coverage[at + i] = SamplesAt(patch, corner + i / 2 * kBlockSide + i % 2);

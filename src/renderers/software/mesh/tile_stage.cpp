@@ -28,6 +28,10 @@ alignas(64) constexpr auto kBlockSteps = [] {
     return steps;
 }();
 
+constexpr auto kNextBlock = std::bit_cast<std::int32_t>(PatchPlace{0, 1, false});
+
+std::size_t BlockOf(std::int32_t place) { return std::uint32_t(place) >> 8 * offsetof(PatchPlace, block) & 255; }
+
 std::uint64_t BitsBetween(int first, int last) {
     return (~std::uint64_t{0} << first) & (~std::uint64_t{0} >> (63 - last));
 }
@@ -52,7 +56,7 @@ public:
             const std::span listed = chunk.Listed(tile_.area.x >> kTileShift, tile_.area.y >> kTileShift);
             if (listed.empty()) continue;
             lists_.push_back({&chunk, listed});
-            hwy::Prefetch(&chunk.primitives[listed.front()]);
+            for (std::size_t i = 0; i < listed.size(); i += 2) hwy::Prefetch(&chunk.primitives[listed[i]]);
         }
         int queued = 0;
         for (const auto& [chunk, listed] : lists_) {
@@ -93,29 +97,29 @@ private:
     void DrawGroup(int count) {
         SetUpGroup(tile_, drawn_, count, shapes_);
         Planes& planes = tile_.planes[drawn_ / kSetupGroup];
-        for (int lane = 0; lane < count; ++lane) {
-            const int primitive = drawn_ + lane;
-            const Pipeline* pipeline = tile_.primitives[primitive].shading->pipeline;
+        for (int lane = 0; lane < count;) {
+            const auto pipelineAt = [&](int at) { return tile_.primitives[drawn_ + at].shading->pipeline; };
+            const Pipeline* pipeline = pipelineAt(lane);
             if (pipeline != pipeline_) Bind(*pipeline);
-            const Bounds pixels =
-                Bounds{shapes_.left[lane], shapes_.top[lane], shapes_.right[lane], shapes_.bottom[lane]}.Cut(clip_);
-            if (pixels.IsEmpty()) continue;
-            if (pipeline->biased) ApplyDepthBias(pipeline->state->rasterizer, tile_.DepthScale(), lane, planes);
+            int end = pipelineAt(count - 1) == pipeline ? count : lane + 1;
+            while (end < count && pipelineAt(end) == pipeline) ++end;
+            for (int each = lane; pipeline->biased && each < end; ++each)
+                ApplyDepthBias(pipeline->state->rasterizer, tile_.DepthScale(), each, planes);
+            for (int each = lane; kSamples > 1 && each < end; ++each) PlaceSamples(planes, each);
 
-            const Bounds blocks{pixels.left >> 2, pixels.top >> 2, pixels.right >> 2, pixels.bottom >> 2};
-            const int flags = tile_.flags[primitive];
-            const bool plain = plain_ && !(flags & Primitive::kLine);
-            if constexpr (kSamples > 1) PlaceSamples(planes, lane);
-            if (plain && !(flags & Primitive::kLarge) &&
-                std::max(blocks.right - blocks.left, blocks.bottom - blocks.top) < kSmallSide) {
-                ListSmall(primitive, blocks);
-                continue;
-            }
-            DrawSmall();
-            if (plain) Walk<true>(primitive, pixels, blocks);
-            else Walk<false>(primitive, pixels, blocks);
+            const SmallBlocks small = FindSmallBlocks();
+            while ((lane = ListSmall(small, lane, end)) < end) DrawLarge(lane++);
         }
         DrawSmall();
+    }
+
+    HWY_INLINE void DrawLarge(int lane) {
+        const Bounds pixels =
+            Bounds{shapes_.left[lane], shapes_.top[lane], shapes_.right[lane], shapes_.bottom[lane]}.Cut(clip_);
+        const Bounds blocks{pixels.left >> 2, pixels.top >> 2, pixels.right >> 2, pixels.bottom >> 2};
+        DrawSmall();
+        if (plain_ && !(tile_.flags[drawn_ + lane] & Primitive::kLine)) Walk<true>(drawn_ + lane, pixels, blocks);
+        else Walk<false>(drawn_ + lane, pixels, blocks);
     }
 
     HWY_NOINLINE void Bind(const Pipeline& pipeline) {
@@ -156,17 +160,20 @@ private:
         std::uint32_t shaded;
         Patch<kSamples>* patch;
 
-        HWY_INLINE void Add(PatchPlace place, const BlockValues& centres, const SampleSteps* steps) {
-            Patch<kSamples> added{place, {}};
+        /// `place` is the bits of a PatchPlace, which are stored in one move.
+        HWY_INLINE void Add(std::int32_t place, const BlockValues& centres, const SampleSteps* steps) {
+            std::memcpy(static_cast<PatchPlace*>(patch), &place, sizeof place);
+            std::uint32_t pixels = 0;
             for (int sample = 0; sample < kSamples; ++sample) {
                 const BlockValues values = kSamples > 1 ? centres.At(steps[sample]) : centres;
-                float* const storedDepth = stored + sample * kTilePixels + place.block * kBlockPixels;
-                added.masks[sample] =
-                    std::uint16_t(testsDepth ? depthTest.Apply(values.depth, values.Outside(), storedDepth, writesDepth)
-                                             : Inside(values.Outside()));
+                float* const storedDepth = stored + sample * kTilePixels + BlockOf(place) * kBlockPixels;
+                const std::uint32_t mask =
+                    testsDepth ? depthTest.Apply(values.depth, values.Outside(), storedDepth, writesDepth)
+                               : Inside(values.Outside());
+                patch->masks[sample] = std::uint16_t(mask);
+                pixels |= mask;
             }
-            *patch = added;
-            patch += (added.Pixels() & shaded) != 0;
+            patch += (pixels & shaded) != 0;
         }
     };
 
@@ -180,30 +187,94 @@ private:
                 &patches_[patchCount_]};
     }
 
+    /// For each primitive of the group.
+    struct alignas(64) SmallBlocks {
+        /// The bits of the first block's PatchPlace.
+        GroupInts first;
+        /// Less one.
+        GroupInts width;
+        /// 0 if it is clipped away, and negative if it is not small and plain.
+        GroupInts count;
+    };
+
+    HWY_INLINE SmallBlocks FindSmallBlocks() const {
+        SmallBlocks small;
+        const auto all = [](int value) HWY_ATTR { return hn::Set(kInts, value); };
+        for (int at = 0; at < kSetupGroup; at += kLanes) {
+            const auto load = [&](const GroupInts& field) HWY_ATTR { return hn::Load(kInts, field.data() + at); };
+            const Ints left = hn::Max(load(shapes_.left), all(clip_.left)),
+                       top = hn::Max(load(shapes_.top), all(clip_.top));
+            const Ints right = hn::Min(load(shapes_.right), all(clip_.right));
+            const Ints bottom = hn::Min(load(shapes_.bottom), all(clip_.bottom));
+            const Ints column = hn::ShiftRight<2>(left), row = hn::ShiftRight<2>(top);
+            const Ints width = hn::ShiftRight<2>(right) - column, height = hn::ShiftRight<2>(bottom) - row;
+            const Ints flags =
+                hn::PromoteTo(kInts, hn::LoadU(hn::Rebind<std::uint8_t, decltype(kInts)>(), &tile_.flags[drawn_ + at]));
+            const auto listed = hn::And(hn::Max(width, height) < all(plain_ ? kSmallSide : 0),
+                                        (flags & all(Primitive::kLine | Primitive::kLarge)) == all(0));
+            const Ints count = hn::IfThenElse(listed, (width + all(1)) * (height + all(1)), all(-1));
+            const PatchPlace origin{std::uint16_t(drawn_ + at), 0, pipeline_->hides};
+            const Ints first = hn::Iota(kInts, std::bit_cast<std::int32_t>(origin)) +
+                               (row * all(kBlocksAcross) + column) * all(kNextBlock);
+            hn::Store(first, kInts, small.first.data() + at);
+            hn::Store(width & all(kSmallSide - 1), kInts, small.width.data() + at);
+            hn::Store(hn::IfThenZeroElse(hn::Or(left > right, top > bottom), count), kInts, small.count.data() + at);
+        }
+        return small;
+    }
+
     /// The blocks of small primitives are listed and then drawn in one flat loop, since a loop for each primitive would
-    /// cost more in missed branches than in work.
-    HWY_INLINE void ListSmall(int primitive, const Bounds& blocks) {
-        const PatchPlace first{std::uint16_t(primitive), std::uint8_t(blocks.top * kBlocksAcross + blocks.left),
-                               pipeline_->hides};
-        const auto& steps = kBlockSteps[blocks.right - blocks.left];
-        for (std::size_t i = 0; i < steps.size(); i += kLanes)
-            hn::StoreU(hn::Load(kInts, &steps[i]) + hn::Set(kInts, std::bit_cast<std::int32_t>(first)), kInts,
-                       &small_[smallCount_ + i]);
-        smallCount_ += (blocks.right - blocks.left + 1) * (blocks.bottom - blocks.top + 1);
+    /// cost more in missed branches than in work. Returns the first lane that is not small, or `end`.
+    HWY_INLINE int ListSmall(const SmallBlocks& small, int lane, int end) {
+        std::int32_t* listed = small_.data() + smallCount_;
+        for (; lane < end && small.count[lane] >= 0; listed += small.count[lane++]) {
+            const auto& steps = kBlockSteps[small.width[lane]];
+            for (std::size_t i = 0; i < steps.size(); i += kLanes)
+                hn::StoreU(hn::Load(kInts, &steps[i]) + hn::Set(kInts, small.first[lane]), kInts, listed + i);
+        }
+        smallCount_ = listed - small_.data();
+        return lane;
     }
 
     HWY_INLINE void DrawSmall() {
         if (smallCount_ > 0) DrawListed();
     }
 
+    /// Coverage first, then depth where anything is covered. One loop for both would wait on its own long chains.
     HWY_NOINLINE HWY_FLATTEN void DrawListed() {
         PlainTest test = BeginPatches();
-        const Planes& planes = tile_.planes[drawn_ / kSetupGroup];
+        Patch<kSamples>* covered = test.patch;
         for (const std::int32_t listed : std::span(small_.data(), std::exchange(smallCount_, 0))) {
-            PatchPlace place;
-            std::memcpy(&place, &listed, sizeof place);
-            const unsigned lane = listed % unsigned{kSetupGroup};
-            test.Add(place, LoneBlock(shapes_, planes, lane, place.block), sampleSteps_[lane].data());
+            const std::size_t lane = listed % unsigned{kSetupGroup};
+            const BlockValues centres = LoneBlock(shapes_, lane, BlockOf(listed));
+            std::array<std::uint16_t, kSamples> masks;
+            std::uint16_t pixels = 0;
+            for (int sample = 0; sample < kSamples; ++sample)
+                pixels |= masks[sample] =
+                    Inside((kSamples > 1 ? centres.At(sampleSteps_[lane][sample]) : centres).Outside());
+            std::memcpy(static_cast<PatchPlace*>(covered), &listed, sizeof listed);
+            covered->masks = masks;
+            covered += pixels != 0;
+        }
+        if (!test.testsDepth) {
+            if (test.shaded) patchCount_ = int(covered - patches_.data());
+            return;
+        }
+        const Planes& planes = tile_.planes[drawn_ / kSetupGroup];
+        for (const Patch<kSamples>* next = test.patch; next != covered; ++next) {
+            std::int32_t place;
+            std::memcpy(&place, static_cast<const PatchPlace*>(next), sizeof place);
+            const std::size_t lane = place % unsigned{kSetupGroup};
+            const BlockFloats centres = RowDepth(planes, lane, BlockOf(place)).Take();
+            std::array masks = next->masks;
+            std::uint16_t pixels = 0;
+            for (int sample = 0; sample < kSamples; ++sample)
+                pixels |= masks[sample] = test.depthTest.Apply(
+                    kSamples > 1 ? Offset(centres, sampleSteps_[lane][sample].depth) : centres, masks[sample],
+                    test.stored + sample * kTilePixels + BlockOf(place) * kBlockPixels, test.writesDepth);
+            std::memcpy(static_cast<PatchPlace*>(test.patch), &place, sizeof place);
+            test.patch->masks = masks;
+            test.patch += (pixels & test.shaded) != 0;
         }
         patchCount_ = int(test.patch - patches_.data());
     }
@@ -237,16 +308,17 @@ private:
             const Ints y = hn::Load(kInts, kRowOf.data()) + hn::Set(kInts, row * kBlockSide);
             EdgeValues values = EdgeValues::From(
                 [&](int k) HWY_ATTR { return a.edges[k] * x + b.edges[k] * y + hn::Set(kInts, shapes_.c[k][lane]); });
-            RowDepth depth(planes, lane, x, y);
+            RowDepth depth(planes, lane, row * kBlocksAcross + first);
             const std::uint32_t inRows = kPixelsOfRows[rows >> row * kBlockSide & 15];
-            for (int column = first; column <= last; ++column, values = values + across) {
-                const PatchPlace place{std::uint16_t(primitive), std::uint8_t(row * kBlocksAcross + column), hides};
+            auto place = std::bit_cast<std::int32_t>(
+                PatchPlace{std::uint16_t(primitive), std::uint8_t(row * kBlocksAcross + first), hides});
+            for (int column = first; column <= last; ++column, values = values + across, place += kNextBlock) {
                 const BlockValues centres(values, down, depth.Take());
                 if constexpr (kPlain) {
                     test.Add(place, centres, sampleSteps_[lane].data());
                 } else {
                     const std::uint32_t inBounds = inRows & std::uint32_t(columns >> column * kBlockSide & 15) * 0x1111;
-                    *test.patch = {place, {}};
+                    *test.patch = {std::bit_cast<PatchPlace>(place), {}};
                     const std::uint32_t passed = TestPatch(*test.patch, centres, inBounds, test.depthTest);
                     test.patch += (passed & test.shaded) != 0;
                 }
