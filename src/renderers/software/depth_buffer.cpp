@@ -5,6 +5,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "base/large_vector.hpp"
+
 namespace tessera::software {
 
 template <class T>
@@ -12,7 +14,9 @@ DepthBuffer::Aspect<T>::Aspect(int tiles, int samples, T value)
     : samples_(samples),
       clearValue_(value),
       planes_(std::make_unique_for_overwrite<Plane[]>(std::size_t(tiles) * samples)),
-      cleared_(tiles, 1) {}
+      cleared_(tiles, 1) {
+    PreferHugePages(planes_.get(), sizeof(Plane) * tiles * samples);
+}
 
 template <class T>
 void DepthBuffer::Aspect<T>::Clear(T value) {

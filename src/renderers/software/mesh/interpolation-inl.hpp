@@ -8,6 +8,7 @@
 
 #include <hwy/highway.h>
 
+#include <bit>
 #include <span>
 
 #include "renderers/software/mesh/tile_state.hpp"
@@ -19,6 +20,11 @@ namespace tessera::software::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 using namespace simd::HWY_NAMESPACE;
 
+/// One load. Given floats, GCC would do the sums that follow on scalars and then need a shuffle for each.
+HWY_INLINE Floats Spread(const float* value) {
+    return hn::BitCast(kFloats, hn::Set(kInts, std::bit_cast<std::int32_t>(*value)));
+}
+
 /// Adjacent lanes that belong to one primitive. They end where the next run begins.
 struct Run {
     std::uint16_t primitive, first;
@@ -29,7 +35,7 @@ struct PixelVector {
     const TilePrimitive& primitive;
     const Planes& planes;
     /// The primitive's place in `planes`, and the first lane of the batch to fill.
-    int index, lane;
+    std::size_t index, lane;
     Floats x, y;
 
     HWY_INLINE Floats Of(const GroupFloats& field) const { return hn::Set(kFloats, field[index]); }
@@ -56,18 +62,20 @@ struct Interpolator {
     template <class Fill>
     HWY_INLINE void ForEachVector(const Fill& fill) const {
         const hn::Rebind<std::uint16_t, decltype(kInts)> words;
-        const int end = runs.data()[runs.size()].first;
+        const std::size_t end = runs.data()[runs.size()].first;
+        const TileState& state = tile;
+        const std::uint16_t* const places = pixels;
         // One flat loop: the lengths of runs are too random for a branch predictor.
         const Run* run = runs.data();
-        for (int lane = 0; lane < end;) {
-            const Planes& planes = tile.planes[run->primitive / kSetupGroup];
-            const int index = run->primitive % kSetupGroup;
-            const Ints pixel = hn::PromoteTo(kInts, hn::LoadU(words, pixels + lane));
+        for (std::size_t lane = 0; lane < end;) {
+            const std::size_t primitive = run->primitive, index = primitive % kSetupGroup;
+            const Planes& planes = state.planes[primitive / kSetupGroup];
+            const Ints pixel = hn::PromoteTo(kInts, hn::LoadU(words, places + lane));
             fill(PixelVector{
-                tile.primitives[run->primitive], planes, index, lane,
+                state.primitives[primitive], planes, index, lane,
                 hn::ConvertTo(kFloats, pixel & hn::Set(kInts, kTileSide - 1)) - hn::Set(kFloats, planes.originX[index]),
                 hn::ConvertTo(kFloats, hn::ShiftRight<kTileShift>(pixel)) - hn::Set(kFloats, planes.originY[index])});
-            const int next = run[1].first;
+            const std::size_t next = run[1].first;
             run += lane + kLanes >= next;
             lane = std::min(lane + kLanes, next);
         }
@@ -105,7 +113,7 @@ struct Interpolator {
     /// The very values that the rasteriser would test.
     HWY_FLATTEN void FillDepth(int sample, float* row) const {
         ForEachVector([&](const PixelVector& at) HWY_ATTR {
-            const float offset = at.planes.SampleDepthOffset(at.index, pipeline.sampleOffsets[sample]);
+            const float offset = at.planes.SampleDepthOffset(int(at.index), pipeline.sampleOffsets[sample]);
             hn::StoreU(DepthAt(at) + hn::Set(kFloats, offset), kFloats, row + at.lane);
         });
     }
@@ -119,83 +127,96 @@ private:
         return at.Of(at.planes.inverseW) + at.Change(at.planes.inverseWX, at.planes.inverseWY);
     }
 
-    /// The weights at each vector of pixels, and how they change from pixel to pixel.
-    struct Weighing {
-        Weights at, perX, perY;
+    /// A vector of pixels, with what turns the planes of the second and third corners into their weights.
+    struct ScaledVector {
+        Floats x, y, scale;
+        const TilePrimitive* primitive;
+        const Planes* planes;
+        std::size_t index, lane;
     };
 
     template <bool kPerspective>
-    static HWY_INLINE Weighing Weigh(const PixelVector& at) {
-        const Planes& planes = at.planes;
-        const auto [a, b, c] = at.primitive.corners;
-        Weights scale;
-        if constexpr (kPerspective) scale.second = scale.third = hn::Set(kFloats, 1) / InverseWAt(at);
-        else scale = {hn::Set(kFloats, 1 / b[kVertexInverseW]), hn::Set(kFloats, 1 / c[kVertexInverseW])};
-        const Weights weights{at.Change(planes.secondX, planes.secondY) * scale.second,
-                              at.Change(planes.thirdX, planes.thirdY) * scale.third};
-        // The quotient rule.
-        const auto slope = [&](const GroupFloats& second, const GroupFloats& third, const GroupFloats& inverseW)
-                               HWY_ATTR {
-                                   const Floats divisor = kPerspective ? at.Of(inverseW) : hn::Zero(kFloats);
-                                   return Weights{(at.Of(second) - weights.second * divisor) * scale.second,
-                                                  (at.Of(third) - weights.third * divisor) * scale.third};
-                               };
-        return {weights, slope(planes.secondX, planes.thirdX, planes.inverseWX),
-                slope(planes.secondY, planes.thirdY, planes.inverseWY)};
+    static HWY_INLINE Weights ScalesOf(const ScaledVector& vector) {
+        if constexpr (kPerspective) return {vector.scale, vector.scale};
+        const auto& corners = vector.primitive->corners;
+        return {hn::Set(kFloats, 1 / corners[1][kVertexInverseW]), hn::Set(kFloats, 1 / corners[2][kVertexInverseW])};
     }
 
-    struct WeighedVector {
-        Weighing weights;
-        const TilePrimitive* primitive;
-        /// Its place in the first row.
-        float* lanes;
+    /// One varying of one primitive.
+    struct Corners {
+        Floats first, toSecond, toThird;
+
+        HWY_INLINE Corners(const std::array<const float*, 3>& corners, std::size_t varying)
+            : first(Spread(corners[0] + kVertexVaryings + varying)),
+              toSecond(Spread(corners[1] + kVertexVaryings + varying) - first),
+              toThird(Spread(corners[2] + kVertexVaryings + varying) - first) {}
+        HWY_INLINE Floats Change(const Weights& by) const { return toSecond * by.second + toThird * by.third; }
     };
 
     /// In two steps, so that the processor has many divisions under way at once and the second never waits for one.
     template <bool kPerspective, bool kSlopes>
-    HWY_NOINLINE HWY_FLATTEN void FillSmooth(int begin, int slopedEnd, int end) const {
-        std::array<WeighedVector, shader::kBatchLanes> vectors;
-        WeighedVector* last = vectors.data();
-        float* const firstLane = inputs[0].lanes;
+    HWY_NOINLINE HWY_FLATTEN void FillSmooth(std::size_t begin, std::size_t slopedEnd, std::size_t end) const {
+        std::array<ScaledVector, shader::kBatchLanes> vectors;
+        ScaledVector* last = vectors.data();
         ForEachVector([&](const PixelVector& at) HWY_ATTR {
-            const Weighing weights = Weigh<kPerspective>(at);
-            last->weights.at = weights.at;
-            if constexpr (kSlopes) last->weights.perX = weights.perX, last->weights.perY = weights.perY;
+            last->x = at.x;
+            last->y = at.y;
+            if constexpr (kPerspective) last->scale = hn::Set(kFloats, 1) / InverseWAt(at);
             last->primitive = &at.primitive;
-            last++->lanes = firstLane + at.lane;
+            last->planes = &at.planes;
+            last->index = at.index;
+            last++->lane = at.lane;
         });
 
-        const std::uint8_t* const rows = pipeline.varyings.rows.data();
-        // `vector` and the `count - 1` after it belong to one primitive.
-        const auto fillAll = [&](const WeighedVector* vector, int count) HWY_ATTR {
+        std::array<float*, shader::kLocationRows> rows;
+        for (std::size_t i = begin; i < end; ++i) rows[i] = inputs[pipeline.varyings.rows[i]].lanes;
+        // `vector` and those after it, as many as there are weights, belong to one primitive.
+        const auto fillAll = [&](const ScaledVector* vector, auto weights) HWY_ATTR {
             const std::array corners = vector->primitive->corners;
-            float* const lanes = vector->lanes;
-            const auto fill = [&](std::ptrdiff_t i, bool withSlopes) HWY_ATTR {
-                const Floats first = hn::Set(kFloats, corners[0][kVertexVaryings + i]);
-                const Floats toSecond = hn::Set(kFloats, corners[1][kVertexVaryings + i]) - first;
-                const Floats toThird = hn::Set(kFloats, corners[2][kVertexVaryings + i]) - first;
-                const auto mix = [&](const Weights& by) HWY_ATTR { return toSecond * by.second + toThird * by.third; };
-                float* row = lanes + std::ptrdiff_t{rows[i]} * shader::kBatchLanes;
-                for (const WeighedVector* each = vector; each != vector + count; ++each, row += kLanes) {
-                    hn::StoreU(first + mix(each->weights.at), kFloats, row);
-                    if (!withSlopes) continue;
-                    hn::StoreU(mix(each->weights.perX), kFloats, row + shader::kSlopeXRow * shader::kBatchLanes);
-                    hn::StoreU(mix(each->weights.perY), kFloats, row + shader::kSlopeYRow * shader::kBatchLanes);
+            const std::size_t lane = vector->lane;
+            for (std::size_t each = 0; each < weights.size(); ++each) {
+                const PixelVector at{*vector->primitive,   *vector->planes, vector->index,
+                                     lane + each * kLanes, vector[each].x,  vector[each].y};
+                const Planes& planes = at.planes;
+                const Weights scale = ScalesOf<kPerspective>(vector[each]);
+                const Weights by{at.Change(planes.secondX, planes.secondY) * scale.second,
+                                 at.Change(planes.thirdX, planes.thirdY) * scale.third};
+                weights[each].second = by.second;
+                weights[each].third = by.third;
+                if constexpr (!kSlopes) continue;
+                // The quotient rule.
+                const auto slope = [&](const GroupFloats& second, const GroupFloats& third, const GroupFloats& inverseW)
+                                       HWY_ATTR {
+                                           const Floats divisor = kPerspective ? at.Of(inverseW) : hn::Zero(kFloats);
+                                           return Weights{(at.Of(second) - by.second * divisor) * scale.second,
+                                                          (at.Of(third) - by.third * divisor) * scale.third};
+                                       };
+                const Weights perX = slope(planes.secondX, planes.thirdX, planes.inverseWX);
+                const Weights perY = slope(planes.secondY, planes.thirdY, planes.inverseWY);
+                for (std::size_t i = begin; i < slopedEnd; ++i) {
+                    const Corners varying(corners, i);
+                    float* const row = rows[i] + at.lane;
+                    hn::StoreU(varying.first + varying.Change(by), kFloats, row);
+                    hn::StoreU(varying.Change(perX), kFloats, row + shader::kSlopeXRow * shader::kBatchLanes);
+                    hn::StoreU(varying.Change(perY), kFloats, row + shader::kSlopeYRow * shader::kBatchLanes);
                 }
-            };
-            for (std::ptrdiff_t i = begin; kSlopes && i < slopedEnd; ++i) fill(i, true);
-            for (std::ptrdiff_t i = slopedEnd; i < end; ++i) fill(i, false);
+            }
+            for (std::size_t i = slopedEnd; i < end; ++i) {
+                const Corners varying(corners, i);
+                float* const row = rows[i] + lane;
+                for (std::size_t each = 0; each < weights.size(); ++each)
+                    hn::StoreU(varying.first + varying.Change(weights[each]), kFloats, row + each * kLanes);
+            }
+            return vector + weights.size();
         };
         // Long runs share the loading of their corners, four vectors at a time.
         constexpr int kTogether = 4;
         const bool longRuns = last - vectors.data() >= kTogether * std::ssize(runs);
-        for (const WeighedVector* vector = vectors.data(); vector != last;) {
-            if (longRuns && last - vector >= kTogether && vector[kTogether - 1].primitive == vector->primitive) {
-                fillAll(vector, kTogether);
-                vector += kTogether;
-            } else {
-                fillAll(vector++, 1);
-            }
+        for (const ScaledVector* vector = vectors.data(); vector != last;) {
+            const bool together =
+                longRuns && last - vector >= kTogether && vector[kTogether - 1].primitive == vector->primitive;
+            vector = together ? fillAll(vector, std::array<Weights, kTogether>{})
+                              : fillAll(vector, std::array<Weights, 1>{});
         }
     }
 

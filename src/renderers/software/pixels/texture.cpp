@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/fail.hpp"
+#include "base/large_vector.hpp"
 #include "renderers/software/pixels/blender.hpp"
 #include "renderers/software/pixels/sampler.hpp"
 #include "renderers/software/pixels/texel_spans.hpp"
@@ -121,6 +122,7 @@ Texture::Texture(const frame::TextureDesc& desc, simd::Level level)
     : desc_(desc), level_(level), spans_(TexelSpansFor(level)), layout_(LayOut(desc)) {
     texels_ = Pages((layout_.baseOrigin + std::size_t(layout_.layerPitch) * desc.layers) * layout_.texelBytes, kMargin);
     layout_.memory = texels_.Bytes().data();
+    PreferHugePages(layout_.memory, texels_.Bytes().size());
     if (desc.depth != DepthFormat::None) {
         // With its guards.
         Filler(Vector4(1), layout_.format, level).Fill(Texels(), {0, 0, desc.width + 1, desc.height + 1});
