@@ -160,6 +160,7 @@ const Program& Pipeline::DrawProgram(std::string_view call) const {
 }
 
 void Pipeline::CatchUpWithRecorder() {
+    if (std::exchange(bufferEpoch_, recorder_.BufferEpoch()) != recorder_.BufferEpoch()) stale_ |= kStreams | kStorage;
     if (epoch_ == recorder_.Epoch()) return;
     epoch_ = recorder_.Epoch();
     stale_ = kEverything;

@@ -187,7 +187,7 @@ private:
     std::array<std::shared_ptr<Program>, int(shader::StockEffect::Pbr) + 1> stock_;
 
     // The translation so far.
-    std::uint64_t epoch_ = 0;
+    std::uint64_t epoch_ = 0, bufferEpoch_ = 0;
     unsigned stale_ = kEverything;
     std::uint32_t stateIndex_ = 0;
     frame::Shading shading_;

@@ -208,7 +208,7 @@ bool Recorder::Rename(State& state, std::size_t bytes, Create create) {
     std::swap(spares[state.nextSpare].id, state.id);
     std::swap(spares[state.nextSpare].usedInPass, state.usedInPass);
     state.nextSpare = (state.nextSpare + 1) % spares.size();
-    ++epoch_;
+    ++(std::is_same_v<State, BufferState> ? bufferEpoch_ : epoch_);
     return true;
 }
 

@@ -99,6 +99,8 @@ public:
 
     /// While this stays the same, ids, `Use` marks and places in the frame's arrays stay valid.
     std::uint64_t Epoch() const { return epoch_; }
+    /// The same for the ids of buffers, which change more often.
+    std::uint64_t BufferEpoch() const { return bufferEpoch_; }
     void InvalidateBindings() { ++epoch_; }
 
     // ---- The frame's arrays
@@ -249,7 +251,7 @@ private:
     Attachments attached_;
     frame::Pass pass_;
     bool passTestsDepth_ = false;
-    std::uint64_t passNumber_ = 1, epoch_ = 1, submitted_ = 0;
+    std::uint64_t passNumber_ = 1, epoch_ = 1, bufferEpoch_ = 1, submitted_ = 0;
     DrawRecord lastDraw_;
 };
 

@@ -31,7 +31,8 @@ struct LitBlock {
     LightingBlock lighting;
 };
 
-SurfaceBlock PremultipliedSurface(const ClassicEffect& effect, Vector3 color) {
+/// Inlined, since copying the block just after writing it in pieces would stall.
+[[gnu::always_inline]] inline SurfaceBlock PremultipliedSurface(const ClassicEffect& effect, Vector3 color) {
     return SurfaceOf(effect, effect, Vector4(color * effect.alpha, effect.alpha));
 }
 
