@@ -25,6 +25,12 @@ HWY_INLINE Floats Spread(const float* value) {
     return hn::BitCast(kFloats, hn::Set(kInts, std::bit_cast<std::int32_t>(*value)));
 }
 
+HWY_INLINE Ints LoadPixels(const std::uint16_t* pixels) {
+    return hn::PromoteTo(kInts, hn::LoadU(hn::Rebind<std::uint16_t, decltype(kInts)>(), pixels));
+}
+HWY_INLINE Floats ColumnsOf(Ints pixels) { return hn::ConvertTo(kFloats, pixels & hn::Set(kInts, kTileSide - 1)); }
+HWY_INLINE Floats RowsOf(Ints pixels) { return hn::ConvertTo(kFloats, hn::ShiftRight<kTileShift>(pixels)); }
+
 /// Adjacent lanes that belong to one primitive. They end where the next run begins.
 struct Run {
     std::uint16_t primitive, first;
@@ -61,7 +67,6 @@ struct Interpolator {
 
     template <class Fill>
     HWY_INLINE void ForEachVector(const Fill& fill) const {
-        const hn::Rebind<std::uint16_t, decltype(kInts)> words;
         const std::size_t end = runs.data()[runs.size()].first;
         const TileState& state = tile;
         const std::uint16_t* const places = pixels;
@@ -70,11 +75,10 @@ struct Interpolator {
         for (std::size_t lane = 0; lane < end;) {
             const std::size_t primitive = run->primitive, index = primitive % kSetupGroup;
             const Planes& planes = state.planes[primitive / kSetupGroup];
-            const Ints pixel = hn::PromoteTo(kInts, hn::LoadU(words, places + lane));
-            fill(PixelVector{
-                state.primitives[primitive], planes, index, lane,
-                hn::ConvertTo(kFloats, pixel & hn::Set(kInts, kTileSide - 1)) - hn::Set(kFloats, planes.originX[index]),
-                hn::ConvertTo(kFloats, hn::ShiftRight<kTileShift>(pixel)) - hn::Set(kFloats, planes.originY[index])});
+            const Ints pixel = LoadPixels(places + lane);
+            fill(PixelVector{state.primitives[primitive], planes, index, lane,
+                             ColumnsOf(pixel) - hn::Set(kFloats, planes.originX[index]),
+                             RowsOf(pixel) - hn::Set(kFloats, planes.originY[index])});
             const std::size_t next = run[1].first;
             run += lane + kLanes >= next;
             lane = std::min(lane + kLanes, next);
@@ -127,20 +131,38 @@ private:
         return at.Of(at.planes.inverseW) + at.Change(at.planes.inverseWX, at.planes.inverseWY);
     }
 
-    /// A vector of pixels, with what turns the planes of the second and third corners into their weights.
-    struct ScaledVector {
-        Floats x, y, scale;
-        const TilePrimitive* primitive;
-        const Planes* planes;
-        std::size_t index, lane;
-    };
-
+    /// One primitive's planes, in every lane.
     template <bool kPerspective>
-    static HWY_INLINE Weights ScalesOf(const ScaledVector& vector) {
-        if constexpr (kPerspective) return {vector.scale, vector.scale};
-        const auto& corners = vector.primitive->corners;
-        return {hn::Set(kFloats, 1 / corners[1][kVertexInverseW]), hn::Set(kFloats, 1 / corners[2][kVertexInverseW])};
-    }
+    struct Weigher {
+        Floats inverseW, inverseWX, inverseWY;
+        Weights perX, perY, linearScale;
+
+        HWY_INLINE Weigher(const TilePrimitive& primitive, const Planes& planes, std::size_t index)
+            : inverseW(Spread(&planes.inverseW[index])),
+              inverseWX(kPerspective ? Spread(&planes.inverseWX[index]) : hn::Zero(kFloats)),
+              inverseWY(kPerspective ? Spread(&planes.inverseWY[index]) : hn::Zero(kFloats)),
+              perX{Spread(&planes.secondX[index]), Spread(&planes.thirdX[index])},
+              perY{Spread(&planes.secondY[index]), Spread(&planes.thirdY[index])},
+              linearScale{hn::Set(kFloats, 1 / primitive.corners[1][kVertexInverseW]),
+                          hn::Set(kFloats, 1 / primitive.corners[2][kVertexInverseW])} {}
+
+        HWY_INLINE Floats WAt(Floats x, Floats y) const {
+            return hn::Set(kFloats, 1) / (inverseW + (inverseWX * x + inverseWY * y));
+        }
+        HWY_INLINE Weights Scaled(const Weights& values, Floats w) const {
+            return {values.second * (kPerspective ? w : linearScale.second),
+                    values.third * (kPerspective ? w : linearScale.third)};
+        }
+        HWY_INLINE Weights At(Floats x, Floats y, Floats w) const {
+            return Scaled({perX.second * x + perY.second * y, perX.third * x + perY.third * y}, w);
+        }
+        /// The quotient rule.
+        HWY_INLINE Weights Slope(const Weights& along, Floats inverseWAlong, const Weights& at, Floats w) const {
+            return Scaled({along.second - at.second * inverseWAlong, along.third - at.third * inverseWAlong}, w);
+        }
+        HWY_INLINE Weights SlopeX(const Weights& at, Floats w) const { return Slope(perX, inverseWX, at, w); }
+        HWY_INLINE Weights SlopeY(const Weights& at, Floats w) const { return Slope(perY, inverseWY, at, w); }
+    };
 
     /// One varying of one primitive.
     struct Corners {
@@ -153,15 +175,75 @@ private:
         HWY_INLINE Floats Change(const Weights& by) const { return toSecond * by.second + toThird * by.third; }
     };
 
-    /// In two steps, so that the processor has many divisions under way at once and the second never waits for one.
+    static constexpr int kToSlopeX = shader::kSlopeXRow * shader::kBatchLanes,
+                         kToSlopeY = shader::kSlopeYRow * shader::kBatchLanes;
+
+    /// Both ways give the same values, and both divide in a step of its own, so that nothing waits for a division.
     template <bool kPerspective, bool kSlopes>
-    HWY_NOINLINE HWY_FLATTEN void FillSmooth(std::size_t begin, std::size_t slopedEnd, std::size_t end) const {
-        std::array<ScaledVector, shader::kBatchLanes> vectors;
-        ScaledVector* last = vectors.data();
+    void FillSmooth(std::size_t begin, std::size_t slopedEnd, std::size_t end) const {
+        constexpr std::size_t kLongRun = 4 * kLanes;
+        if (runs.data()[runs.size()].first >= kLongRun * runs.size())
+            FillLongRuns<kPerspective, kSlopes>(begin, slopedEnd, end);
+        else FillShortRuns<kPerspective, kSlopes>(begin, slopedEnd, end);
+    }
+
+    /// A row at a time, with all that belongs to the primitive in registers.
+    template <bool kPerspective, bool kSlopes>
+    HWY_NOINLINE HWY_FLATTEN void FillLongRuns(std::size_t begin, std::size_t slopedEnd, std::size_t end) const {
+        constexpr std::size_t kMostVectors = shader::kBatchLanes / kLanes;
+        Floats x[kMostVectors], y[kMostVectors], w[kMostVectors];
+        Weights at[kMostVectors], perX[kMostVectors], perY[kMostVectors];
+        for (const Run& run : runs) {
+            const std::size_t first = run.first, count = ((&run)[1].first - first + kLanes - 1) / kLanes;
+            const TilePrimitive primitive = tile.primitives[run.primitive];
+            const Planes& planes = tile.planes[run.primitive / kSetupGroup];
+            const std::size_t index = run.primitive % kSetupGroup;
+            const Weigher<kPerspective> weigher(primitive, planes, index);
+            const Floats originX = Spread(&planes.originX[index]), originY = Spread(&planes.originY[index]);
+            const std::uint16_t* const places = pixels + first;
+            for (std::size_t v = 0; v < count; ++v) {
+                const Ints pixel = LoadPixels(places + v * kLanes);
+                x[v] = ColumnsOf(pixel) - originX;
+                y[v] = RowsOf(pixel) - originY;
+                w[v] = weigher.WAt(x[v], y[v]);
+            }
+            for (std::size_t v = 0; v < count; ++v) {
+                const Weights weights = weigher.At(x[v], y[v], w[v]);
+                at[v] = weights;
+                if constexpr (kSlopes) perX[v] = weigher.SlopeX(weights, w[v]), perY[v] = weigher.SlopeY(weights, w[v]);
+            }
+            for (std::size_t i = begin; i < end; ++i) {
+                const Corners varying(primitive.corners, i);
+                float* const row = inputs[pipeline.varyings.rows[i]].lanes + first;
+                if (kSlopes && i < slopedEnd) {
+                    for (std::size_t v = 0; v < count; ++v) {
+                        hn::StoreU(varying.first + varying.Change(at[v]), kFloats, row + v * kLanes);
+                        hn::StoreU(varying.Change(perX[v]), kFloats, row + v * kLanes + kToSlopeX);
+                        hn::StoreU(varying.Change(perY[v]), kFloats, row + v * kLanes + kToSlopeY);
+                    }
+                } else {
+                    for (std::size_t v = 0; v < count; ++v)
+                        hn::StoreU(varying.first + varying.Change(at[v]), kFloats, row + v * kLanes);
+                }
+            }
+        }
+    }
+
+    /// A vector at a time.
+    template <bool kPerspective, bool kSlopes>
+    HWY_NOINLINE HWY_FLATTEN void FillShortRuns(std::size_t begin, std::size_t slopedEnd, std::size_t end) const {
+        struct Divided {
+            Floats x, y, w;
+            const TilePrimitive* primitive;
+            const Planes* planes;
+            std::size_t index, lane;
+        };
+        std::array<Divided, shader::kBatchLanes> vectors;
+        Divided* last = vectors.data();
         ForEachVector([&](const PixelVector& at) HWY_ATTR {
             last->x = at.x;
             last->y = at.y;
-            if constexpr (kPerspective) last->scale = hn::Set(kFloats, 1) / InverseWAt(at);
+            last->w = Weigher<kPerspective>(at.primitive, at.planes, at.index).WAt(at.x, at.y);
             last->primitive = &at.primitive;
             last->planes = &at.planes;
             last->index = at.index;
@@ -170,53 +252,23 @@ private:
 
         std::array<float*, shader::kLocationRows> rows;
         for (std::size_t i = begin; i < end; ++i) rows[i] = inputs[pipeline.varyings.rows[i]].lanes;
-        // `vector` and those after it, as many as there are weights, belong to one primitive.
-        const auto fillAll = [&](const ScaledVector* vector, auto weights) HWY_ATTR {
-            const std::array corners = vector->primitive->corners;
-            const std::size_t lane = vector->lane;
-            for (std::size_t each = 0; each < weights.size(); ++each) {
-                const PixelVector at{*vector->primitive,   *vector->planes, vector->index,
-                                     lane + each * kLanes, vector[each].x,  vector[each].y};
-                const Planes& planes = at.planes;
-                const Weights scale = ScalesOf<kPerspective>(vector[each]);
-                const Weights by{at.Change(planes.secondX, planes.secondY) * scale.second,
-                                 at.Change(planes.thirdX, planes.thirdY) * scale.third};
-                weights[each].second = by.second;
-                weights[each].third = by.third;
-                if constexpr (!kSlopes) continue;
-                // The quotient rule.
-                const auto slope = [&](const GroupFloats& second, const GroupFloats& third, const GroupFloats& inverseW)
-                                       HWY_ATTR {
-                                           const Floats divisor = kPerspective ? at.Of(inverseW) : hn::Zero(kFloats);
-                                           return Weights{(at.Of(second) - by.second * divisor) * scale.second,
-                                                          (at.Of(third) - by.third * divisor) * scale.third};
-                                       };
-                const Weights perX = slope(planes.secondX, planes.thirdX, planes.inverseWX);
-                const Weights perY = slope(planes.secondY, planes.thirdY, planes.inverseWY);
-                for (std::size_t i = begin; i < slopedEnd; ++i) {
-                    const Corners varying(corners, i);
-                    float* const row = rows[i] + at.lane;
-                    hn::StoreU(varying.first + varying.Change(by), kFloats, row);
-                    hn::StoreU(varying.Change(perX), kFloats, row + shader::kSlopeXRow * shader::kBatchLanes);
-                    hn::StoreU(varying.Change(perY), kFloats, row + shader::kSlopeYRow * shader::kBatchLanes);
-                }
+        for (const Divided& vector : std::span(vectors.data(), last)) {
+            const std::array corners = vector.primitive->corners;
+            const std::size_t lane = vector.lane;
+            const Weigher<kPerspective> weigher(*vector.primitive, *vector.planes, vector.index);
+            const Weights at = weigher.At(vector.x, vector.y, vector.w);
+            const Weights perX = weigher.SlopeX(at, vector.w), perY = weigher.SlopeY(at, vector.w);
+            for (std::size_t i = begin; kSlopes && i < slopedEnd; ++i) {
+                const Corners varying(corners, i);
+                float* const row = rows[i] + lane;
+                hn::StoreU(varying.first + varying.Change(at), kFloats, row);
+                hn::StoreU(varying.Change(perX), kFloats, row + kToSlopeX);
+                hn::StoreU(varying.Change(perY), kFloats, row + kToSlopeY);
             }
             for (std::size_t i = slopedEnd; i < end; ++i) {
                 const Corners varying(corners, i);
-                float* const row = rows[i] + lane;
-                for (std::size_t each = 0; each < weights.size(); ++each)
-                    hn::StoreU(varying.first + varying.Change(weights[each]), kFloats, row + each * kLanes);
+                hn::StoreU(varying.first + varying.Change(at), kFloats, rows[i] + lane);
             }
-            return vector + weights.size();
-        };
-        // Long runs share the loading of their corners, four vectors at a time.
-        constexpr int kTogether = 4;
-        const bool longRuns = last - vectors.data() >= kTogether * std::ssize(runs);
-        for (const ScaledVector* vector = vectors.data(); vector != last;) {
-            const bool together =
-                longRuns && last - vector >= kTogether && vector[kTogether - 1].primitive == vector->primitive;
-            vector = together ? fillAll(vector, std::array<Weights, kTogether>{})
-                              : fillAll(vector, std::array<Weights, 1>{});
         }
     }
 
