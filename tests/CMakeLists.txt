@@ -3,13 +3,17 @@ find_package(GTest CONFIG REQUIRED)
 tessera_precompile(tessera_test_headers "-O0;${TESSERA_SANITIZE_TESTS}" gmock/gmock.h gtest/gtest.h random)
 target_link_libraries(tessera_test_headers PRIVATE GTest::gmock)
 
+add_library(tessera_hang_watch OBJECT support/hang_watch.cpp)
+target_link_libraries(tessera_hang_watch PRIVATE tessera_common GTest::gmock)
+tessera_use_precompiled(tessera_hang_watch tessera_test_headers)
+
 # tessera_test_program(<name> [PUBLIC_API] SOURCES ... [LINK ...]) builds bin/<name>_test. With PUBLIC_API it links the
 # library that users get; otherwise it can reach the inner parts.
 function(tessera_test_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "PUBLIC_API" "" "SOURCES;LINK")
   add_executable(${name}_test ${arg_SOURCES})
   target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-  target_link_libraries(${name}_test PRIVATE ${arg_LINK} tessera_common GTest::gmock GTest::gtest_main
+  target_link_libraries(${name}_test PRIVATE ${arg_LINK} tessera_hang_watch tessera_common GTest::gmock GTest::gtest_main
                                              $<IF:$<BOOL:${arg_PUBLIC_API}>,tessera,tessera_internals>)
   tessera_use_precompiled(${name}_test tessera_test_headers)
 endfunction()

@@ -49,7 +49,10 @@ OwnedWindow MakeWindow(const WindowDesc& desc) {
 /// Open for as long as it lives.
 class Clipboard {
 public:
-    explicit Clipboard(HWND window) { CheckWin32(OpenClipboard(window), "opening the clipboard"); }
+    explicit Clipboard(HWND window) {
+        // Remote desktops and clipboard histories hold it for a moment after each change.
+        for (int tries = 50; !OpenClipboard(window); Sleep(10)) CheckWin32(--tries > 0, "opening the clipboard");
+    }
     Clipboard(const Clipboard&) = delete;
     Clipboard& operator=(const Clipboard&) = delete;
     ~Clipboard() { CloseClipboard(); }
