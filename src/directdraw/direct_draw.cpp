@@ -20,7 +20,7 @@ bool Matches(const DDSURFACEDESC& filter, const DDSURFACEDESC& desc) {
     return !differs(DDSD_WIDTH, filter.dwWidth, desc.dwWidth) &&
            !differs(DDSD_HEIGHT, filter.dwHeight, desc.dwHeight) &&
            !differs(DDSD_PIXELFORMAT, filter.ddpfPixelFormat.dwRGBBitCount, desc.ddpfPixelFormat.dwRGBBitCount) &&
-           !differs(DDSD_CAPS, filter.ddsCaps.dwCaps, filter.ddsCaps.dwCaps & desc.ddsCaps.dwCaps);
+           !differs(DDSD_CAPS & desc.dwFlags, filter.ddsCaps.dwCaps, filter.ddsCaps.dwCaps & desc.ddsCaps.dwCaps);
 }
 
 DDCAPS MakeCaps() {
@@ -125,9 +125,12 @@ public:
 
     HRESULT EnumSurfaces(DWORD flags, LPDDSURFACEDESC filter, LPVOID context,
                          LPDDENUMSURFACESCALLBACK callback) override {
-        if (flags & DDENUMSURFACES_CANBECREATED) return DDERR_UNSUPPORTED;
         const bool all = flags & DDENUMSURFACES_ALL;
         if (!callback || (!all && !filter)) return DDERR_INVALIDPARAMS;
+        if (flags == (DDENUMSURFACES_CANBECREATED | DDENUMSURFACES_MATCH))
+            return EnumPossible(*filter, context, callback);
+        if ((flags & (DDENUMSURFACES_DOESEXIST | DDENUMSURFACES_CANBECREATED)) != DDENUMSURFACES_DOESEXIST)
+            return DDERR_INVALIDPARAMS;
         return Guarded([&] {
             // The callback may release any of them.
             std::vector<Reference<Surface>> surfaces;
@@ -178,11 +181,15 @@ public:
         });
     }
 
-    // With no GDI to share the screen with, its surface is whichever is in front.
     HRESULT GetGDISurface(LPDIRECTDRAWSURFACE* surface) override {
-        return HandOut(surface, display_->primary, DDERR_NOTFOUND);
+        return HandOut(surface, display_->gdiSurface, DDERR_NOTFOUND);
     }
-    HRESULT FlipToGDISurface() override { return display_->primary ? DD_OK : DDERR_NOTFOUND; }
+    HRESULT FlipToGDISurface() override {
+        if (!display_->gdiSurface) return DDERR_NOTFOUND;
+        if (!display_->primary->Attached(DDSCAPS_FLIP)) return DDERR_NOTFLIPPABLE;
+        if (display_->gdiSurface == display_->primary) return DD_OK;
+        return Guarded([&] { return display_->primary->FlipTo(display_->gdiSurface, 0); });
+    }
     HRESULT Compact() override { return DD_OK; }
     HRESULT Initialize(GUID*) override { return DDERR_ALREADYINITIALIZED; }
 
@@ -194,6 +201,16 @@ private:
         desc.dwFlags |= DDSD_REFRESHRATE;
         desc.dwRefreshRate = withRate ? GetScreen().RefreshRate() : 0;
         return desc;
+    }
+
+    /// The callback is given a description, and no surface.
+    HRESULT EnumPossible(DDSURFACEDESC wanted, LPVOID context, LPDDENUMSURFACESCALLBACK callback) {
+        IDirectDrawSurface* surface = nullptr;
+        if (FAILED(CreateSurface(&wanted, &surface, nullptr))) return DD_OK;
+        surface->GetSurfaceDesc(&wanted);
+        surface->Release();
+        callback(nullptr, &wanted, context);
+        return DD_OK;
     }
 
     HRESULT SetMode(const std::optional<Mode>& mode) {

@@ -19,6 +19,8 @@ struct Display {
     std::shared_ptr<Screen> screen = std::make_shared<Screen>(kDesktop);
     Blitter blitter{simd::ChooseLevel()};
     Surface* primary = nullptr;
+    /// The one of its flip chain that now holds the memory that was in front at first.
+    Surface* gdiSurface = nullptr;
     std::vector<Surface*> surfaces;
 
     bool IsExclusive() const { return screen->IsExclusive(this); }

@@ -30,8 +30,8 @@ void Palette::Store(DWORD first, DWORD count, const PALETTEENTRY* entries) {
     std::copy_n(entries, count, entries_.begin() + first);
     if (!(caps_ & DDPCAPS_ALLOW256)) {
         // Windows keeps these two for itself.
-        entries_.front() = {0, 0, 0, 0};
-        entries_.back() = {255, 255, 255, 0};
+        entries_.front() = {0, 0, 0, entries_.front().peFlags};
+        entries_.back() = {255, 255, 255, entries_.back().peFlags};
     }
     std::ranges::transform(entries_, colors_.begin(), [](const PALETTEENTRY& entry) {
         return std::uint32_t(entry.peRed << 16 | entry.peGreen << 8 | entry.peBlue);

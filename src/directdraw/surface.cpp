@@ -20,14 +20,15 @@ HRESULT CheckCaps(const Display& display, const DDSURFACEDESC& desc, DWORD caps)
         if (!(caps & DDSCAPS_COMPLEX) || !(desc.dwFlags & DDSD_BACKBUFFERCOUNT) || desc.dwBackBufferCount == 0 ||
             desc.dwBackBufferCount > kMostBackBuffers)
             return DDERR_INVALIDCAPS;
-    } else if (desc.dwFlags & DDSD_BACKBUFFERCOUNT) {
+    } else if ((caps & DDSCAPS_COMPLEX) || (desc.dwFlags & DDSD_BACKBUFFERCOUNT)) {
         return DDERR_INVALIDCAPS;
     }
     if (!(caps & DDSCAPS_PRIMARYSURFACE)) return DD_OK;
-    if (caps & DDSCAPS_OFFSCREENPLAIN) return DDERR_INVALIDCAPS;
     if ((caps & DDSCAPS_FLIP) && !display.IsExclusive()) return DDERR_NOEXCLUSIVEMODE;
     return display.primary ? DDERR_PRIMARYSURFACEALREADYEXISTS : DD_OK;
 }
+
+bool IsRange(const DDCOLORKEY& key) { return key.dwColorSpaceLowValue != key.dwColorSpaceHighValue; }
 
 /// Changes the display's mode into an off-screen surface's.
 HRESULT ReadMode(const DDSURFACEDESC& desc, Mode& mode) {
@@ -57,6 +58,9 @@ HRESULT Surface::Create(const std::shared_ptr<Display>& display, const DDSURFACE
                         LPDIRECTDRAWSURFACE* surface) {
     DWORD caps = desc.ddsCaps.dwCaps;
     if (const HRESULT result = CheckCaps(*display, desc, caps); FAILED(result)) return result;
+    if (((desc.dwFlags & DDSD_CKSRCBLT) && IsRange(desc.ddckCKSrcBlt)) ||
+        ((desc.dwFlags & DDSD_CKDESTBLT) && IsRange(desc.ddckCKDestBlt)))
+        return DDERR_NOCOLORKEYHW;
     const bool primary = caps & DDSCAPS_PRIMARYSURFACE;
     Mode mode = display->screen->CurrentMode();
     if (const HRESULT result = primary ? DD_OK : ReadMode(desc, mode); FAILED(result)) return result;
@@ -73,9 +77,11 @@ HRESULT Surface::Create(const std::shared_ptr<Display>& display, const DDSURFACE
         front->backBuffers_.push_back(Reference<Surface>(new Surface(display, mode, backCaps)));
         last = last->next_ = front->backBuffers_.back().get();
         last->front_ = last->next_ = front.get();
+        last->sourceKey_ = front->sourceKey_;
+        last->destinationKey_ = front->destinationKey_;
     }
     if (primary) {
-        display->primary = front.get();
+        display->primary = display->gdiSurface = front.get();
         front->Show();
     }
     return Answer(surface, front.release());
@@ -90,7 +96,7 @@ Surface::~Surface() {
     for (const Reference<Surface>& back : backBuffers_) back->front_ = back->next_ = nullptr;
     std::erase(display_->surfaces, this);
     if (!IsPrimary()) return;
-    display_->primary = nullptr;
+    display_->primary = display_->gdiSurface = nullptr;
     display_->screen->SetSource(nullptr, nullptr);
 }
 
@@ -170,12 +176,17 @@ HRESULT Surface::FlipTo(Surface* target, DWORD flags) {
 
     Screen& screen = *display_->screen;
     if (IsPrimary() && screen.IsVisible() && !(flags & DDFLIP_NOVSYNC)) screen.WaitForBlank();
-    if (target) std::swap(pixels_, target->pixels_);
+    if (target) SwapMemory(*target);
     else
-        for (Surface* each = this; each->next_ != this; each = each->next_)
-            std::swap(each->pixels_, each->next_->pixels_);
+        for (Surface* each = this; each->next_ != this; each = each->next_) each->SwapMemory(*each->next_);
     if (IsPrimary()) screen.Invalidate(pixels_.Bounds());
     return DD_OK;
+}
+
+void Surface::SwapMemory(Surface& other) {
+    std::swap(pixels_, other.pixels_);
+    Surface*& gdi = display_->gdiSurface;
+    if (gdi == this || gdi == &other) gdi = gdi == this ? &other : this;
 }
 
 std::optional<DWORD>* Surface::KeySlot(DWORD flags) {
@@ -183,6 +194,7 @@ std::optional<DWORD>* Surface::KeySlot(DWORD flags) {
 }
 
 HRESULT Surface::GetColorKey(DWORD flags, LPDDCOLORKEY key) {
+    if (flags == DDCKEY_SRCOVERLAY || flags == DDCKEY_DESTOVERLAY) return DDERR_NOCOLORKEY;
     const std::optional<DWORD>* slot = KeySlot(flags);
     if (!slot || !key) return DDERR_INVALIDPARAMS;
     return *slot ? Answer(key, DDCOLORKEY{**slot, **slot}) : DDERR_NOCOLORKEY;
@@ -192,8 +204,7 @@ HRESULT Surface::SetColorKey(DWORD flags, LPDDCOLORKEY key) {
     if (flags & (DDCKEY_SRCOVERLAY | DDCKEY_DESTOVERLAY)) return DDERR_NOOVERLAYHW;
     std::optional<DWORD>* slot = KeySlot(flags & ~DDCKEY_COLORSPACE);
     if (!slot) return DDERR_INVALIDPARAMS;
-    if (key && (flags & DDCKEY_COLORSPACE) && key->dwColorSpaceLowValue != key->dwColorSpaceHighValue)
-        return DDERR_NOCOLORKEYHW;
+    if (key && (flags & DDCKEY_COLORSPACE) && IsRange(*key)) return DDERR_NOCOLORKEYHW;
     *slot = key ? std::optional(key->dwColorSpaceLowValue) : std::nullopt;
     return DD_OK;
 }

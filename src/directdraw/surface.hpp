@@ -23,7 +23,9 @@ public:
         return Guarded([&] { return This().FlipTo(ObjectOf<Self>(target), flags); });
     }
     HRESULT GetAttachedSurface(LPDDSCAPS caps, Interface** surface) final {
-        return caps ? HandOut(surface, This().Attached(caps->dwCaps), DDERR_NOTFOUND) : DDERR_INVALIDPARAMS;
+        if (!caps) return DDERR_INVALIDPARAMS;
+        if (This().IsLost()) return DDERR_SURFACELOST;
+        return HandOut(surface, This().Attached(caps->dwCaps), DDERR_NOTFOUND);
     }
     HRESULT AddAttachedSurface(Interface*) final { return DDERR_CANNOTATTACHSURFACE; }
     HRESULT DeleteAttachedSurface(DWORD, Interface*) final { return DDERR_CANNOTDETACHSURFACE; }
@@ -72,7 +74,7 @@ public:
     HRESULT GetColorKey(DWORD flags, LPDDCOLORKEY key) override;
     HRESULT SetColorKey(DWORD flags, LPDDCOLORKEY key) override;
     HRESULT GetPalette(LPDIRECTDRAWPALETTE* palette) override {
-        return HandOut(palette, palette_.get(), DDERR_NOPALETTEATTACHED);
+        return Lost() ? DDERR_SURFACELOST : HandOut(palette, palette_.get(), DDERR_NOPALETTEATTACHED);
     }
     HRESULT SetPalette(LPDIRECTDRAWPALETTE palette) override;
     HRESULT GetClipper(LPDIRECTDRAWCLIPPER* clipper) override {
@@ -107,6 +109,7 @@ private:
     bool IsPrimary() const { return display_->primary == this; }
     /// Only the primary surface and its back buffers can be lost: when they no longer fit the screen.
     bool Lost() const { return front_ && front_->IsPrimary() && GetMode() != display_->screen->CurrentMode(); }
+    void SwapMemory(Surface& other);
     std::optional<DWORD>* KeySlot(DWORD flags);
     /// Checks what every blit needs. A null `blit.source` fills with `color`.
     HRESULT Draw(Blit& blit, const Surface* source, std::uint32_t color);

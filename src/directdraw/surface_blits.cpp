@@ -18,6 +18,7 @@ HRESULT CheckFlags(DWORD flags, const DDBLTFX* effects) {
     constexpr DWORD kReadEffects =
         DDBLT_COLORFILL | DDBLT_DDFX | DDBLT_ROP | DDBLT_KEYSRCOVERRIDE | DDBLT_KEYDESTOVERRIDE;
     constexpr DWORD kKnown = kReadEffects | DDBLT_KEYSRC | DDBLT_KEYDEST | DDBLT_WAIT | DDBLT_ASYNC;
+    constexpr DWORD kKeys = DDBLT_KEYSRC | DDBLT_KEYDEST | DDBLT_KEYSRCOVERRIDE | DDBLT_KEYDESTOVERRIDE;
     const auto both = [flags](DWORD a, DWORD b) { return (flags & a) && (flags & b); };
     if (flags & (DDBLT_ALPHASRC | DDBLT_ALPHADEST)) return DDERR_NOALPHAHW;
     if (flags & (DDBLT_ZBUFFER | DDBLT_DEPTHFILL)) return DDERR_NOZBUFFERHW;
@@ -25,7 +26,7 @@ HRESULT CheckFlags(DWORD flags, const DDBLTFX* effects) {
     if (flags & DDBLT_DDROPS) return DDERR_NODDROPSHW;
     if (flags & ~kKnown) return DDERR_UNSUPPORTED;
     if (((flags & kReadEffects) && !effects) || both(DDBLT_KEYSRC, DDBLT_KEYSRCOVERRIDE) ||
-        both(DDBLT_KEYDEST, DDBLT_KEYDESTOVERRIDE) || both(DDBLT_COLORFILL, DDBLT_ROP))
+        both(DDBLT_KEYDEST, DDBLT_KEYDESTOVERRIDE) || both(DDBLT_COLORFILL, DDBLT_ROP | kKeys))
         return DDERR_INVALIDPARAMS;
     if ((flags & DDBLT_DDFX) && (effects->dwDDFX & (DDBLTFX_ROTATE90 | DDBLTFX_ROTATE270))) return DDERR_NOROTATIONHW;
     if ((flags & DDBLT_ROP) && effects->dwROP != SRCCOPY && effects->dwROP != BLACKNESS && effects->dwROP != WHITENESS)
@@ -36,9 +37,10 @@ HRESULT CheckFlags(DWORD flags, const DDBLTFX* effects) {
 }  // namespace
 
 HRESULT Surface::BltFrom(const RECT* to, Surface* source, const RECT* from, DWORD flags, const DDBLTFX* effects) {
+    if (!effects) flags &= ~DDBLT_DDFX;
     if (const HRESULT result = CheckFlags(flags, effects); FAILED(result)) return result;
     Blit blit{.to = to ? ToRect(*to) : pixels_.Bounds()};
-    if (flags & DDBLT_COLORFILL) return Draw(blit, nullptr, effects->dwFillColor);
+    if (flags & DDBLT_COLORFILL) return source ? DDERR_INVALIDPARAMS : Draw(blit, nullptr, effects->dwFillColor);
     if ((flags & DDBLT_ROP) && effects->dwROP != SRCCOPY)
         return Draw(blit, nullptr, effects->dwROP == WHITENESS ? ~0U : 0);
 

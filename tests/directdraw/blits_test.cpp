@@ -158,9 +158,19 @@ TEST_F(Blits, RefuseBadArgumentsAndChangeNothing) {
     for (const DWORD flag : {DDBLT_COLORFILL, DDBLT_KEYSRC, DDBLT_KEYDEST, DDBLT_KEYSRCOVERRIDE})
         EXPECT_RESULT(destination->Blt(nullptr, source.get(), nullptr, flag, nullptr), DDERR_INVALIDPARAMS) << flag;
     auto effects = Sized<DDBLTFX>();
+    EXPECT_RESULT(destination->Blt(nullptr, source.get(), nullptr, DDBLT_COLORFILL, &effects), DDERR_INVALIDPARAMS);
+    for (const DWORD key : {DDBLT_KEYSRC, DDBLT_KEYDEST})
+        EXPECT_RESULT(destination->Blt(nullptr, nullptr, nullptr, DDBLT_COLORFILL | key, &effects),
+                      DDERR_INVALIDPARAMS);
     effects.dwROP = 0x00660046;
     EXPECT_RESULT(destination->Blt(nullptr, source.get(), nullptr, DDBLT_ROP, &effects), DDERR_NORASTEROPHW);
     EXPECT_EQ(Read(destination), (Pixels{5, 6, 7, 8}));
+}
+
+TEST_F(Blits, CopyPlainlyIfTheEffectsAreMissing) {
+    const Surface destination = Make(2, 1, 16, {5, 6});
+    EXPECT_OK(destination->Blt(nullptr, Make(2, 1, 16, {1, 2}).get(), nullptr, DDBLT_DDFX | DDBLT_WAIT, nullptr));
+    EXPECT_EQ(Read(destination), (Pixels{1, 2}));
 }
 
 TEST_F(Blits, DoTheThreeRasterOperations) {

@@ -83,6 +83,40 @@ TEST_F(Objects, RefuseBadSurfaces) {
     desc.ddsCaps.dwCaps &= ~DDSCAPS_COMPLEX;
     EXPECT_RESULT(TryToMake(desc), DDERR_INVALIDCAPS);
     EXPECT_OK(TryToMake(OffScreen(8192, 2, 8)));
+
+    desc = Primary(0);
+    desc.ddsCaps.dwCaps |= DDSCAPS_OFFSCREENPLAIN;
+    EXPECT_OK(TryToMake(desc));
+    desc.ddsCaps.dwCaps = DDSCAPS_PRIMARYSURFACE | DDSCAPS_COMPLEX;
+    EXPECT_RESULT(TryToMake(desc), DDERR_INVALIDCAPS);
+    desc = OffScreen(4, 4, 16);
+    desc.dwFlags |= DDSD_CKSRCBLT;
+    desc.ddckCKSrcBlt = {3, 4};
+    EXPECT_RESULT(TryToMake(desc), DDERR_NOCOLORKEYHW);
+}
+
+TEST_F(Objects, ListTheSurfacesThatExistOrCould) {
+    const Surface narrow = Make(OffScreen(4, 4, 16)), wide = Make(OffScreen(9, 4, 16));
+    std::vector<DWORD> widths;
+    const auto list = [&](DWORD flags, DDSURFACEDESC filter) {
+        widths.clear();
+        filter.dwFlags &= flags & DDENUMSURFACES_DOESEXIST ? DDSD_WIDTH : ~0U;
+        return draw_->EnumSurfaces(flags, &filter, &widths,
+                                   [](IDirectDrawSurface* surface, DDSURFACEDESC* desc, void* to) -> HRESULT {
+                                       static_cast<std::vector<DWORD>*>(to)->push_back(desc->dwWidth);
+                                       if (surface) surface->Release();
+                                       return DDENUMRET_OK;
+                                   });
+    };
+    EXPECT_OK(list(DDENUMSURFACES_DOESEXIST | DDENUMSURFACES_ALL, OffScreen(9, 4, 16)));
+    EXPECT_THAT(widths, testing::UnorderedElementsAre(4, 9));
+    EXPECT_OK(list(DDENUMSURFACES_DOESEXIST | DDENUMSURFACES_MATCH, OffScreen(9, 4, 16)));
+    EXPECT_THAT(widths, testing::ElementsAre(9));
+    EXPECT_OK(list(DDENUMSURFACES_DOESEXIST | DDENUMSURFACES_NOMATCH, OffScreen(9, 4, 16)));
+    EXPECT_THAT(widths, testing::ElementsAre(4));
+    EXPECT_OK(list(DDENUMSURFACES_CANBECREATED | DDENUMSURFACES_MATCH, OffScreen(7, 4, 16)));
+    EXPECT_THAT(widths, testing::ElementsAre(7));
+    EXPECT_RESULT(list(DDENUMSURFACES_ALL, OffScreen(9, 4, 16)), DDERR_INVALIDPARAMS);
 }
 
 TEST_F(Objects, LockARectangle) {
@@ -109,6 +143,7 @@ TEST_F(Objects, KeepColorKeys) {
     EXPECT_OK(surface->GetColorKey(DDCKEY_SRCBLT, &kept));
     EXPECT_EQ(kept.dwColorSpaceHighValue, 5U);
     EXPECT_RESULT(surface->GetColorKey(DDCKEY_DESTBLT, &kept), DDERR_NOCOLORKEY);
+    EXPECT_RESULT(surface->GetColorKey(DDCKEY_DESTOVERLAY, &kept), DDERR_NOCOLORKEY);
     EXPECT_OK(surface->SetColorKey(DDCKEY_SRCBLT, nullptr));
     EXPECT_RESULT(surface->GetColorKey(DDCKEY_SRCBLT, &kept), DDERR_NOCOLORKEY);
 }
@@ -159,7 +194,7 @@ TEST_F(Objects, ReportCapsAndModes) {
     EXPECT_RESULT(draw_->GetCaps(nullptr, nullptr), DDERR_INVALIDPARAMS);
 
     DDSURFACEDESC filter = OffScreen(640, 480, 32);
-    filter.dwFlags = DDSD_WIDTH | DDSD_HEIGHT;
+    filter.dwFlags = DDSD_CAPS | DDSD_WIDTH | DDSD_HEIGHT;
     std::vector<DWORD> depths;
     EXPECT_OK(draw_->EnumDisplayModes(0, &filter, &depths, [](DDSURFACEDESC* mode, void* list) -> HRESULT {
         EXPECT_EQ(mode->dwWidth, 640U);
@@ -211,12 +246,51 @@ TEST_F(Objects, FlipAChain) {
     EXPECT_RESULT(Make(OffScreen(2, 2, 8))->Flip(nullptr, DDFLIP_WAIT), DDERR_NOTFLIPPABLE);
 }
 
+TEST_F(Objects, FlipBackToTheGdiSurface) {
+    EXPECT_RESULT(draw_->FlipToGDISurface(), DDERR_NOTFOUND);
+    Surface front = Make(Primary(0));
+    EXPECT_RESULT(draw_->FlipToGDISurface(), DDERR_NOTFLIPPABLE);
+    front.reset();
+
+    TakeScreen(320, 200, 16);
+    front = Make(Primary(1));
+    const Surface back = AttachedTo(front, DDSCAPS_BACKBUFFER);
+    const auto gdi = [&] {
+        IDirectDrawSurface* surface = nullptr;
+        EXPECT_OK(draw_->GetGDISurface(&surface));
+        return Surface(surface);
+    };
+    EXPECT_OK(Fill(front, 1));
+    EXPECT_OK(Fill(back, 2));
+    EXPECT_OK(front->Flip(nullptr, DDFLIP_WAIT));
+    EXPECT_EQ(gdi(), back);
+    for (int time = 0; time < 2; ++time) {
+        EXPECT_OK(draw_->FlipToGDISurface());
+        EXPECT_EQ(gdi(), front);
+        EXPECT_EQ(Read(front)[0], 1U);
+    }
+}
+
+TEST_F(Objects, GiveAChainsKeyToItsBackBuffers) {
+    TakeScreen(320, 200, 8);
+    DDSURFACEDESC desc = Primary(1);
+    desc.dwFlags |= DDSD_CKSRCBLT;
+    desc.ddckCKSrcBlt = {4, 4};
+    const Surface front = Make(desc);
+    EXPECT_EQ(DescOf(AttachedTo(front, DDSCAPS_BACKBUFFER)).ddckCKSrcBlt.dwColorSpaceLowValue, 4U);
+}
+
 TEST_F(Objects, LoseThePrimaryToAnotherMode) {
     TakeScreen(320, 200, 8);
     const Surface primary = Make(Primary(0)), plain = Make(2, 1, 8, {4, 5});
     EXPECT_OK(primary->IsLost());
     ASSERT_OK(draw_->SetDisplayMode(640, 480, 16));
     EXPECT_RESULT(primary->IsLost(), DDERR_SURFACELOST);
+    IDirectDrawPalette* palette = nullptr;
+    EXPECT_RESULT(primary->GetPalette(&palette), DDERR_SURFACELOST);
+    DDSCAPS caps{DDSCAPS_BACKBUFFER};
+    IDirectDrawSurface* back = nullptr;
+    EXPECT_RESULT(primary->GetAttachedSurface(&caps, &back), DDERR_SURFACELOST);
     EXPECT_RESULT(primary->Restore(), DDERR_WRONGMODE);
     EXPECT_EQ(Read(plain), (Pixels{4, 5}));
     ASSERT_OK(draw_->SetDisplayMode(320, 200, 8));
