@@ -12,7 +12,7 @@ programs=(directdraw same_bytes software_mesh)
 
 case $target in
 windows)
-    packages=(g++-mingw-w64-x86-64-posix wine wine64 xvfb libgl-dev libgl1-mesa-dri libglx-mesa0 mesa-vulkan-drivers)
+    packages=("${mingw_packages[@]}" wine wine64 xvfb libgl-dev libgl1-mesa-dri libglx-mesa0 mesa-vulkan-drivers)
     programs+=(conformance directx win32)
     ;;
 arm) packages=(g++-aarch64-linux-gnu qemu-user) ;;

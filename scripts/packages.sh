@@ -16,7 +16,8 @@ test_packages=(
     mesa-vulkan-drivers vulkan-validationlayers xvfb xauth openbox xdotool x11-apps imagemagick fonts-urw-base35
 )
 sanitize_packages=(clang-19 libclang-rt-19-dev llvm-19 mold)
-lint_packages=(clang-format-19 clang-tidy-22 shellcheck)
+mingw_packages=(g++-mingw-w64-x86-64-posix lld-19 llvm-19)
+lint_packages=("${mingw_packages[@]}" clang-format-19 clang-tidy-22 shellcheck)
 
 install_packages() {
     if ! command -v apt-get >/dev/null; then
