@@ -7,7 +7,12 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 # Contraction into fused multiply-adds would make pixels depend on the compiler and the CPU.
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno)
+if(MSVC)
+  # The two warnings are about GCC's pragmas and attributes, which are only hints.
+  add_compile_options(/fp:precise /utf-8 /bigobj /Zc:preprocessor /Zc:__cplusplus /wd4068 /wd5030)
+else()
+  add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno)
+endif()
 if(NOT WIN32)
   # For programs too, where CMake would choose -fPIE, which cannot share precompiled headers with -fPIC.
   add_compile_options(-fPIC -fno-semantic-interposition)
@@ -19,7 +24,11 @@ if(TESSERA_SANITIZE)
   include(${CMAKE_CURRENT_LIST_DIR}/Sanitize.cmake)
 endif()
 
-if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+if(MSVC)
+  # Highway leaves out AVX-512 for this compiler.
+  set(TESSERA_SIMD_LEVELS Level::Sse,Level::Avx2)
+  set(TESSERA_SIMD_OPTIONS -DHWY_WANT_SSSE3 -DHWY_WANT_SSE4 -DHWY_DISABLE_PCLMUL_AES)
+elseif(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(TESSERA_SIMD_LEVELS Level::Neon)
   # Highway marks its functions +crypto, and GCC inlines them only into the same. No such instruction is used.
   set(TESSERA_SIMD_OPTIONS -DHWY_COMPILE_ONLY_STATIC -march=armv8-a+crypto)
@@ -27,6 +36,10 @@ if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     # It cannot see that generated kernels read a value only in the variants that set it.
     list(APPEND TESSERA_SIMD_OPTIONS -Wno-maybe-uninitialized)
   endif()
+elseif(TESSERA_QUICK AND CMAKE_CROSSCOMPILING)
+  # Two are enough to test the dispatch.
+  set(TESSERA_SIMD_LEVELS Level::Sse,Level::Avx2)
+  set(TESSERA_SIMD_OPTIONS -msse4.2 -DHWY_DISABLE_PCLMUL_AES "-DHWY_DISABLED_TARGETS=(HWY_AVX2-1)")
 elseif(TESSERA_QUICK)
   set(TESSERA_SIMD_LEVELS Level::Avx2)
   set(TESSERA_SIMD_OPTIONS -mavx2 -mfma -mbmi -mbmi2 -mf16c -DHWY_DISABLE_PCLMUL_AES -DHWY_COMPILE_ONLY_STATIC)

@@ -6,13 +6,20 @@
 
 #include "base/fail.hpp"
 
+#ifdef _MSC_VER
+#include <windows.h>
+#endif
+
 namespace tessera::simd {
 namespace {
 
 constexpr std::array<std::string_view, 4> kNames{"sse", "avx2", "avx512", "neon"};
 
 bool CpuRuns(Level level) {
-#if defined(__x86_64__)
+#if defined(_MSC_VER)
+    return IsProcessorFeaturePresent(level == Level::Sse ? PF_SSE4_2_INSTRUCTIONS_AVAILABLE
+                                                         : PF_AVX2_INSTRUCTIONS_AVAILABLE);
+#elif defined(__x86_64__)
     switch (level) {
         case Level::Sse: return __builtin_cpu_supports("sse4.2");
         case Level::Avx2:
