@@ -34,6 +34,8 @@ std::string ProbeRequest();
 /// Makes sure that the process leaves no core file, and does not outlive its parent.
 void BeginProbe();
 void ReplyToProbe(std::string_view text);
+/// Runs no more of the program's code, or of the driver's.
+[[noreturn]] void EndProbe();
 
 // ---- Remembering what happened.
 

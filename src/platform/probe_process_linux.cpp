@@ -190,6 +190,8 @@ void ReplyToProbe(std::string_view text) {
     if (write(kReplyDescriptor, text.data(), text.size()) < 0) std::_Exit(1);
 }
 
+void EndProbe() { std::_Exit(0); }
+
 std::string DriverFingerprint() {
     // The loader's cache is rewritten whenever a package installs a library.
     std::string print =

@@ -62,7 +62,11 @@ std::string CheckPixels(Renderer& renderer, bool hasWindow) {
 }
 
 // In a static build the program's own initialisers, which may open windows or files, must not run first.
-#ifdef TESSERA_STATIC
+#if defined(_MSC_VER)
+#pragma init_seg(lib)
+void DivertProbe();
+const bool kDiverted = (DivertProbe(), true);
+#elif defined(TESSERA_STATIC)
 [[gnu::constructor(101)]]
 #else
 [[gnu::constructor]]
@@ -126,7 +130,7 @@ void ServeProbe(const Environment& environment) {
     platform::BeginProbe();
     platform::ReplyToProbe(kProbeGreeting);
     platform::ReplyToProbe(RunTrial(trial, environment).ToText());
-    std::_Exit(0);
+    platform::EndProbe();
 }
 
 }  // namespace tessera::startup

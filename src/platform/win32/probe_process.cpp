@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <cstdlib>
 #include <vector>
 
 #include "platform/win32/win32.hpp"
@@ -77,9 +78,7 @@ std::unique_ptr<ProbeProcess> ProbeProcess::Start(const std::string& request) {
     // A DLL's constructors run under the loader's lock, where no driver can start.
     const std::filesystem::path program = OwnBinary();
     HANDLE readEnd = nullptr, writeEnd = nullptr;
-    if (GetModuleHandleW(program.c_str()) != GetModuleHandleW(nullptr) ||
-        !CreatePipe(&readEnd, &writeEnd, nullptr, kPipeBytes))
-        return nullptr;
+    if (IsInDll() || !CreatePipe(&readEnd, &writeEnd, nullptr, kPipeBytes)) return nullptr;
     KernelHandle reader(readEnd);
     const KernelHandle writer(writeEnd);
     SetHandleInformation(writeEnd, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
@@ -124,7 +123,13 @@ void BeginProbe() {
 
 void ReplyToProbe(std::string_view text) {
     DWORD written = 0;
-    if (!::WriteFile(replyPipe, text.data(), DWORD(text.size()), &written, nullptr)) std::_Exit(1);
+    if (!::WriteFile(replyPipe, text.data(), DWORD(text.size()), &written, nullptr)) EndProbe();
+}
+
+void EndProbe() {
+    // Even _Exit tells each DLL, after killing the threads that may hold its locks.
+    TerminateProcess(GetCurrentProcess(), 0);
+    std::_Exit(0);
 }
 
 std::string DriverFingerprint() {

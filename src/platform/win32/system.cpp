@@ -21,6 +21,13 @@ HANDLE DpiContextOf(HWND window) {
     return get ? get(window) : nullptr;
 }
 
+HMODULE OwnModule() {
+    HMODULE module = nullptr;
+    GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,
+                       reinterpret_cast<const wchar_t*>(&OwnModule), &module);
+    return module;
+}
+
 }  // namespace
 
 std::wstring ToWide(std::string_view utf8) {
@@ -83,12 +90,11 @@ void* FindSymbol(void* library, const char* name) {
 }
 
 std::filesystem::path OwnBinary() {
-    HMODULE module = nullptr;
-    GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,
-                       reinterpret_cast<const wchar_t*>(&OwnBinary), &module);
     std::wstring path(kLongestText, 0);
-    path.resize(GetModuleFileNameW(module, path.data(), kLongestText));
+    path.resize(GetModuleFileNameW(OwnModule(), path.data(), kLongestText));
     return path;
 }
+
+bool IsInDll() { return OwnModule() != GetModuleHandleW(nullptr); }
 
 }  // namespace tessera::platform

@@ -45,6 +45,9 @@ private:
     HANDLE before_ = nullptr;
 };
 
+/// Whether Tessera is part of a DLL, rather than of the program itself.
+bool IsInDll();
+
 /// Pixels to a point.
 float ScaleOf(HWND window);
 
