@@ -25,8 +25,8 @@ std::vector<startup::RendererEntry> startup::BuiltInRenderers() {
 #endif
 #ifdef _WIN32
         {.name = "directx1", .create = CreateDirectDrawRenderer, .hasDriver = true},
-        {.name = "directx2", .create = CreateDirectX2Renderer, .hasDriver = true},
-        {.name = "directx3", .create = CreateDirectX3Renderer, .hasDriver = true},
+        {.name = "directx2", .create = CreateDirectX2Renderer, .hasDriver = true, .immediate = true},
+        {.name = "directx3", .create = CreateDirectX3Renderer, .hasDriver = true, .immediate = true},
 #else
         {.name = "freedirect", .create = CreateDirectDrawRenderer},
 #endif

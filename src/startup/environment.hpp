@@ -23,6 +23,8 @@ struct RendererEntry {
     bool hasDriver = false;
     /// It is among those that a window gets when none is named.
     bool automatic = false;
+    /// What it can draw depends on the data, so each call is submitted as it is made, and fails alone.
+    bool immediate = false;
 };
 
 /// This build's renderers; the automatic ones are in order of preference.

@@ -78,6 +78,8 @@ Output::Output(const DeviceOptions& options, const Environment& environment)
 Output::~Output() = default;
 
 void Output::Start(const Environment& environment, const RendererEntry& entry, DriverGuard& guard, std::size_t index) {
+    if (entry.immediate && options_.renderThread)
+        Fail<NotSupportedError>("it draws each call as it is made, so it cannot have a render thread");
     const auto inProgress = guard.Admit(index);
     if (options_.window) OpenWindow(environment, entry.api);
     renderer_ = entry.create({window_.get(), options_.threads, options_.gpuIndex, options_.debug});
@@ -101,6 +103,7 @@ void Output::Start(const Environment& environment, const RendererEntry& entry, D
         Settle();
     }
     options_.profile = profile;
+    options_.flushEveryCommand |= entry.immediate;
     report_.attempts.back() = {entry.name, true, DriverName(renderer_->Info().driver) + stepDown};
 }
 

@@ -145,8 +145,12 @@ CONFORMANCE(Sampling, FiltersThatMinifyAndMagnifyDifferently, k3D, Feature::Mixe
                            MinPointMagLinearMipPoint});
 }
 
+void ExpectMipsRefused(GraphicsDevice& device) {
+    EXPECT_THAT([&] { LevelSeen(device, {}, {1, 1}); }, Throws<NotSupportedError>("Mipmapped"));
+}
+
 CONFORMANCE(Sampling, TheLongerSlopeChoosesTheLevel, k3D) {
-    if (Has(k3D) && !HasMips(device)) GTEST_SKIP() << "it needs mips";
+    if (Has(k3D) && !HasMips(device)) return ExpectMipsRefused(device);
     EXPECT_NEAR(LevelSeen(device, {}, {1, 2.83f}), 1.5, 0.1);
     EXPECT_NEAR(LevelSeen(device, {TextureFilter::PointMipLinear}, {5.66f, 1}), 2.5, 0.1);
     EXPECT_EQ(LevelSeen(device, {TextureFilter::LinearMipPoint}, {2.4f, 1}), 1);
@@ -155,7 +159,7 @@ CONFORMANCE(Sampling, TheLongerSlopeChoosesTheLevel, k3D) {
 }
 
 CONFORMANCE(Sampling, MaxMipLevelHidesTheLargerLevels, k3D) {
-    if (Has(k3D) && !HasMips(device)) GTEST_SKIP() << "it needs mips";
+    if (Has(k3D) && !HasMips(device)) return ExpectMipsRefused(device);
     EXPECT_EQ(LevelSeen(device, {.maxMipLevel = 2}, {0.5f, 0.5f}), 2);
     EXPECT_NEAR(LevelSeen(device, {.maxMipLevel = 2}, {8, 8}), 3, 0.1);
     EXPECT_EQ(LevelSeen(device, {.maxMipLevel = 20}, {1, 1}), 6);

@@ -49,6 +49,12 @@ void DrawQuad(GraphicsDevice& device, const Rect& rect, Color color, float depth
 
 namespace {
 
+/// No Feature says which stock effects and options directx2 and directx3 lack. Their own tests hold them to the exact
+/// list, and draw all the rest.
+bool IsBeyondFixedFunction(const NotSupportedError& error) {
+    return std::string_view(error.what()).ends_with("fixed-function Direct3D");
+}
+
 void DrawSprite(GraphicsDevice& device, const Texture2D& texture, const Rect& rect, Color color, float depth) {
     SpriteBatch batch(device);
     batch.Begin({.blend = device.GetBlendState(),
@@ -91,9 +97,7 @@ void Conformance::Run(std::initializer_list<Feature> needs) {
         // With validation on, this is where the driver's last messages arrive.
         if (!device.IsDisposed()) device.Finish();
     } catch (const NotSupportedError& error) {
-        // No Feature says which stock effects and options that pipeline lacks.
-        if (std::string_view(error.what()).ends_with("fixed-function Direct3D")) GTEST_SKIP() << error.what();
-        if (missing == needs.end()) ADD_FAILURE() << "refused: " << error.what();
+        if (missing == needs.end() && !IsBeyondFixedFunction(error)) ADD_FAILURE() << "refused: " << error.what();
     } catch (const std::exception& error) {
         ADD_FAILURE() << "threw: " << error.what();
     }

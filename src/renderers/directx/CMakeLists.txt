@@ -1,7 +1,10 @@
 tessera_module(directx HOT SOURCES draw.cpp renderer.cpp sprite_painter.cpp)
-set_source_files_properties(renderer.cpp PROPERTIES COMPILE_OPTIONS -fopenmp-simd SKIP_PRECOMPILE_HEADERS ON)
+if(NOT MSVC)
+  set_source_files_properties(renderer.cpp PROPERTIES COMPILE_OPTIONS -fopenmp-simd SKIP_PRECOMPILE_HEADERS ON)
+endif()
 if(WIN32)
-  target_sources(tessera_directx PRIVATE direct3d_painter.cpp screen_vertices.cpp system_windows.cpp vertex_stage.cpp)
+  target_sources(tessera_directx PRIVATE direct3d.cpp direct3d_painter.cpp screen_vertices.cpp system_windows.cpp
+                                         vertex_stage.cpp)
   tessera_simd_sources(vertex_stage.cpp)
   target_link_libraries(tessera_directx PRIVATE dxguid)
 else()

@@ -1,8 +1,8 @@
 // directx2 and directx3: IDirect3DDevice2's fixed-function pipeline, given transformed and lit vertices.
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstring>
+#include <optional>
 
 #include "base/fail.hpp"
 #include "renderers/directx/painter.hpp"
@@ -56,28 +56,32 @@ struct LoadedTexture {
     bool opaque = false;
 };
 
+Direct3d& Direct3dOf(Draw& draw) {
+    if (!draw.direct3d) draw.direct3d = std::make_shared<Direct3d>(draw);
+    return *draw.direct3d;
+}
+
+class Scene {
+public:
+    explicit Scene(IDirect3DDevice2& device) : device_(device) { Check(device.BeginScene(), "beginning a scene"); }
+    Scene(const Scene&) = delete;
+    Scene& operator=(const Scene&) = delete;
+    ~Scene() { device_.EndScene(); }
+
+private:
+    IDirect3DDevice2& device_;
+};
+
+bool IsFogged(const software::Program& program) {
+    return program.source->stock != shader::StockEffect::Sprite && Reads(program, kFogRow);
+}
+
+DWORD AlphaOf(const ShadedVertex& vertex) { return RGBA_GETALPHA(PackColor(vertex.color)); }
+
 class Direct3dPainter final : public Painter {
 public:
-    explicit Direct3dPainter(Draw& draw)
-        : draw_(draw),
-          direct3d_(Query<IDirect3D2>(draw.Object(), IID_IDirect3D2)),
-          idleTarget_(MakeTarget({.width = 16, .height = 16})) {
-        IDirect3DDevice2* device = nullptr;
-        Check(direct3d_->CreateDevice(IID_IDirect3DHALDevice, idleTarget_.get(), &device), "starting Direct3D");
-        device_.reset(device);
-        D3DDEVICEDESC emulated{sizeof emulated};
-        Check(device_->GetCaps(&caps_, &emulated), "reading Direct3D's caps");
-
-        IDirect3DViewport2* viewport = nullptr;
-        Check(direct3d_->CreateViewport(&viewport, nullptr), "making a viewport");
-        viewport_.reset(viewport);
-        Check(device_->AddViewport(viewport), "adding the viewport");
-        Check(device_->SetCurrentViewport(viewport), "choosing the viewport");
-        Set(D3DRENDERSTATE_TEXTUREPERSPECTIVE, TRUE);
-        Set(D3DRENDERSTATE_SUBPIXEL, TRUE);
-        Set(D3DRENDERSTATE_LASTPIXEL, FALSE);
-        Set(D3DRENDERSTATE_COLORKEYENABLE, FALSE);
-    }
+    explicit Direct3dPainter(Draw& draw) : draw_(draw), direct3d_(Direct3dOf(draw)) {}
+    ~Direct3dPainter() override { direct3d_.Unbind(); }
 
     void Describe(CapabilityProfile& profile) const override {
         using enum Feature;
@@ -95,8 +99,7 @@ public:
                                                      {MaxUniformBlockBytes, 65536},
                                                      {MaxBufferBytes, 1 << 30}};
         for (const auto& [limit, value] : kLimits) profile.Set(limit, value);
-        if (const DWORD largest = std::min(caps_.dwMaxTextureWidth, caps_.dwMaxTextureHeight))
-            profile.Set(MaxTextureDimension, std::min<DWORD>(largest, kLargestSurface));
+        profile.Set(MaxTextureDimension, direct3d_.LargestTexture());
         for (int i = 0; i < kSurfaceFormatCount; ++i)
             if (std::ranges::count(kFormats, SurfaceFormat(i)) == 0)
                 profile.formats[i].usages.fill(Support::Unsupported);
@@ -129,50 +132,44 @@ public:
         }
     }
 
-    void Forget(frame::TextureId id) override { textures_.Erase(id); }
+    void Forget(frame::TextureId id) override {
+        direct3d_.Unbind();
+        textures_.Erase(id);
+    }
 
     void Paint(const software::FrameContext& context, const frame::Pass& pass, IDirectDrawSurface& color,
                IDirectDrawSurface* depth) override {
-        for (IDirectDrawSurface* surface : {&color, depth, idleTarget_.get()})
-            if (surface) RestoreIfLost(*surface);
+        RestoreIfLost(color);
+        if (depth) RestoreIfLost(*depth);
         if (pass.colors[0].clear) Check(Fill(color, nullptr, PackColor(pass.clearColor)), "clearing");
         if (depth && pass.depth.clearDepth) ClearDepth(*depth, pass.clearDepth);
         if (pass.draws.count == 0) return;
 
-        const Scene scene(*this, color, depth);
-        Check(device_->SetRenderTarget(&color, 0), "binding a target");
-        Check(device_->BeginScene(), "beginning a scene");
+        direct3d_.Bind(color, depth);
+        const Scene scene(direct3d_.Device());
         for (const frame::Draw& draw : pass.draws.In(context.frame.draws)) {
+            RequireOneAlphaUnderFog(context, draw);
             ApplyState(context.frame.states[draw.state]);
             vertices_.Run(context, draw, [&](const ShadedBatch& batch) { DrawBatch(context, draw, batch); });
         }
     }
 
 private:
-    /// Between passes Direct3D holds nothing that might be destroyed.
-    class Scene {
-    public:
-        Scene(Direct3dPainter& painter, IDirectDrawSurface& color, IDirectDrawSurface* depth)
-            : painter_(painter), color_(color), depth_(depth) {
-            if (depth) Check(color.AddAttachedSurface(depth), "attaching the depth buffer");
-        }
-        Scene(const Scene&) = delete;
-        Scene& operator=(const Scene&) = delete;
-        ~Scene() {
-            painter_.device_->SetRenderState(D3DRENDERSTATE_TEXTUREHANDLE, 0);
-            painter_.device_->EndScene();
-            painter_.device_->SetRenderTarget(painter_.idleTarget_.get(), 0);
-            if (depth_) color_.DeleteAttachedSurface(0, depth_);
-        }
+    void Set(D3DRENDERSTATETYPE state, DWORD value) const { direct3d_.Set(state, value); }
 
-    private:
-        Direct3dPainter& painter_;
-        IDirectDrawSurface& color_;
-        IDirectDrawSurface* depth_;
-    };
-
-    void Set(D3DRENDERSTATETYPE state, DWORD value) const {
-        Check(device_->SetRenderState(state, value), "setting a state");
+    /// Looks at the whole draw first, so that a refused one has drawn nothing.
+    void RequireOneAlphaUnderFog(const software::FrameContext& context, const frame::Draw& draw) {
+        const software::Program& program = context.resources.programs[draw.shading.program];
+        if (!IsFogged(program) || !Reads(program, kAlphaRow)) return;
+        std::optional<DWORD> first;
+        vertices_.Run(context, draw, [&](const ShadedBatch& batch) {
+            for (const std::uint32_t corner : batch.corners) {
+                const DWORD alpha = AlphaOf(batch.vertices[corner]);
+                if (alpha != first.value_or(alpha))
+                    Fail<NotSupportedError>("fog needs one alpha for all vertices in fixed-function Direct3D");
+                first = alpha;
+            }
+        });
     }
 
     static void ClearDepth(IDirectDrawSurface& surface, float depth) {
@@ -183,10 +180,7 @@ private:
     }
 
     void ApplyState(const frame::RenderState& state) const {
-        const Rect& clip = state.clip;
-        D3DVIEWPORT2 viewport{
-            sizeof viewport, DWORD(clip.x), DWORD(clip.y), DWORD(clip.width), DWORD(clip.height), -1, 1, 2, 2, 0, 1};
-        Check(viewport_->SetViewport2(&viewport), "setting the viewport");
+        direct3d_.SetClip(state.clip);
         // The profile allows only states that treat alpha as they do colour.
         Set(D3DRENDERSTATE_ALPHABLENDENABLE, TRUE);
         Set(D3DRENDERSTATE_SRCBLEND, kBlends[int(state.blend.colorSource)]);
@@ -204,7 +198,7 @@ private:
         if (!loaded) {
             LoadedTexture made{draw_.MakeSurface(ColorSurface(from.width, from.height, DDSCAPS_TEXTURE, true))};
             made.texture = Query<IDirect3DTexture2>(*made.surface, IID_IDirect3DTexture2);
-            Check(made.texture->GetHandle(device_.get(), &made.handle), "naming a texture");
+            Check(made.texture->GetHandle(&direct3d_.Device(), &made.handle), "naming a texture");
             loaded = &textures_.Emplace(id, std::move(made));
         }
         if (loaded->version == source.Version() && loaded->surface->IsLost() == DD_OK) return *loaded;
@@ -245,23 +239,18 @@ private:
     }
 
     /// XNA scales fog and highlights by each pixel's alpha. Direct3D can match that only where the vertices decide it.
-    void ApplyEffect(const software::FrameContext& context, const frame::Shading& shading,
-                     const LoadedTexture* texture) const {
+    void ApplyEffect(const software::FrameContext& context, const frame::Shading& shading, const LoadedTexture* texture,
+                     DWORD alpha) const {
         const software::Program& program = context.resources.programs[shading.program];
-        const bool isSprite = program.source->stock == shader::StockEffect::Sprite;
-        const bool fog = !isSprite && Reads(program, kFogRow), specular = Reads(program, kSpecularRow);
+        const bool fog = IsFogged(program), specular = Reads(program, kSpecularRow);
         if ((fog || specular) && texture && !texture->opaque)
             Fail<NotSupportedError>("{} needs an opaque texture in fixed-function Direct3D",
                                     fog ? "fog" : "a specular highlight");
         Set(D3DRENDERSTATE_SPECULARENABLE, specular);
         Set(D3DRENDERSTATE_FOGENABLE, fog);
-        if (fog) {
-            const DWORD alpha = RGBA_GETALPHA(list_[0].color);
-            if (std::ranges::any_of(list_, [&](const D3DTLVERTEX& each) { return RGBA_GETALPHA(each.color) != alpha; }))
-                Fail<NotSupportedError>("fog needs one alpha for all vertices in fixed-function Direct3D");
+        if (fog)
             Set(D3DRENDERSTATE_FOGCOLOR,
                 PackColor(UniformOf(context, shading, "surface.fogColor") * (float(alpha) / 255)));
-        }
 
         const bool testsAlpha = program.source->stock == shader::StockEffect::AlphaTest;
         Set(D3DRENDERSTATE_ALPHATESTENABLE, testsAlpha);
@@ -274,30 +263,27 @@ private:
     }
 
     void DrawBatch(const software::FrameContext& context, const frame::Draw& draw, const ShadedBatch& batch) {
+        if (batch.corners.empty()) return;
+        const LoadedTexture* texture = ApplyTexture(context, batch.texture);
+        ApplyEffect(context, draw.shading, texture, AlphaOf(batch.vertices[batch.corners[0]]));
         const frame::RenderState& state = context.frame.states[draw.state];
         ToScreen(batch, state, std::holds_alternative<frame::MeshGeometry>(draw.geometry) ? state.pixelOffset : 0,
                  list_);
-        if (list_.empty()) return;
-        const LoadedTexture* texture = ApplyTexture(context, batch.texture);
         // An empty slot samples opaque black.
         if (batch.texture && !texture)
             for (D3DTLVERTEX& vertex : list_) vertex.color &= 0xFF000000;
-        ApplyEffect(context, draw.shading, texture);
 
         // A multiple of both 2 and 3, within what the oldest runtime takes.
         constexpr std::size_t kMostVertices = 1020;
         for (std::size_t first = 0; first < list_.size(); first += kMostVertices)
-            Check(device_->DrawPrimitive(batch.cornersEach == 2 ? D3DPT_LINELIST : D3DPT_TRIANGLELIST, D3DVT_TLVERTEX,
-                                         &list_[first], DWORD(std::min(kMostVertices, list_.size() - first)), 0),
+            Check(direct3d_.Device().DrawPrimitive(batch.cornersEach == 2 ? D3DPT_LINELIST : D3DPT_TRIANGLELIST,
+                                                   D3DVT_TLVERTEX, &list_[first],
+                                                   DWORD(std::min(kMostVertices, list_.size() - first)), 0),
                   "drawing");
     }
 
     Draw& draw_;
-    Com<IDirect3D2> direct3d_;
-    Com<IDirectDrawSurface> idleTarget_;
-    Com<IDirect3DDevice2> device_;
-    Com<IDirect3DViewport2> viewport_;
-    D3DDEVICEDESC caps_{sizeof caps_};
+    Direct3d& direct3d_;
     frame::ResourceTable<frame::TextureId, LoadedTexture> textures_;
     VertexStage vertices_;
     std::vector<D3DTLVERTEX> list_;

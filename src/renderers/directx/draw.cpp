@@ -1,6 +1,11 @@
 #include "renderers/directx/draw.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "base/fail.hpp"
+#include "platform/null_window.hpp"
+#include "platform/pixel_presenter.hpp"
 
 namespace tessera::directx {
 namespace {
@@ -48,6 +53,31 @@ Locked::Locked(IDirectDrawSurface& surface, DWORD flags) : surface_(surface) {
                SurfaceFormat::ColorBgra};
 }
 
+/// The window's picture, bars and all. Whether DirectDraw smooths a stretch is up to its driver, so it is never asked
+/// to.
+class Draw::Canvas final : private platform::NullWindow {
+public:
+    explicit Canvas(Com<IDirectDrawSurface> surface) : NullWindow({}), surface_(std::move(surface)) {}
+
+    IDirectDrawSurface& Compose(IDirectDrawSurface& source, const frame::Presentation& presentation) {
+        const Locked from(source, DDLOCK_READONLY), to(*surface_, 0);
+        pixels_ = to.Pixels();
+        presenter_.Present(from.Pixels(), presentation);
+        return *surface_;
+    }
+
+private:
+    // In system memory it is never lost.
+    Pixels MapPixels() override { return {pixels_}; }
+    void ShowPixels(std::span<const Rect> /*changed*/) override {}
+
+    Com<IDirectDrawSurface> surface_;
+    PixelBuffer pixels_;
+    platform::PixelPresenter presenter_{*this};
+};
+
+Draw::~Draw() { direct3d.reset(); }
+
 Draw::Draw(platform::Window* window, Generation generation)
     : system_(OpenSystem(window)), first_(system_->CreateDirectDraw()) {
     if (generation == Generation::Second) second_ = Query<IDirectDraw2>(*first_, IID_IDirectDraw2);
@@ -85,37 +115,39 @@ HRESULT Draw::MakePrimary() {
     return primary_->SetClipper(clipper_.get());
 }
 
-frame::SurfaceDesc Draw::Configure(const frame::SurfaceDesc& surface) { return surface_ = surface; }
+frame::SurfaceDesc Draw::Configure(const frame::SurfaceDesc& surface) {
+    canvas_.reset();
+    surface_ = {std::min(surface.width, kLargestSurface), std::min(surface.height, kLargestSurface),
+                surface.swapInterval};
+    return surface_;
+}
 
-void Draw::Present(IDirectDrawSurface& source, const Rect& destination) {
-    if (surface_.width == 0 || surface_.height == 0) return;
+void Draw::Present(IDirectDrawSurface& source, Size size, const frame::Presentation& presentation) {
+    const Rect window{0, 0, surface_.width, surface_.height};
+    if (window.IsEmpty()) return;
+    const bool fits = presentation.destination == window && size == Size{window.width, window.height};
+    if (!fits && !canvas_)
+        canvas_ = std::make_unique<Canvas>(MakeSurface(
+            ColorSurface(window.width, window.height, DDSCAPS_OFFSCREENPLAIN | DDSCAPS_SYSTEMMEMORY, false)));
+    IDirectDrawSurface& picture = fits ? source : canvas_->Compose(source, presentation);
+
     for (int i = 0; i < surface_.swapInterval; ++i)
         With([](auto& draw) { return draw.WaitForVerticalBlank(DDWAITVB_BLOCKBEGIN, nullptr); });
-    HRESULT result = primary_ ? Blit(source, destination) : DDERR_SURFACELOST;
+    HRESULT result = primary_ ? Blit(picture) : DDERR_SURFACELOST;
     if (result == DDERR_SURFACELOST) {
         // After a change of mode it must be made anew. While another program has the screen, nothing can be shown.
-        source.Restore();
+        picture.Restore();
         if ((!primary_ || FAILED(primary_->Restore())) && FAILED(MakePrimary())) return;
-        result = Blit(source, destination);
+        result = Blit(picture);
     }
     if (result != DDERR_SURFACELOST) Check(result, "presenting");
     system_->EndFrame();
 }
 
-HRESULT Draw::Blit(IDirectDrawSurface& source, const Rect& destination) const {
+HRESULT Draw::Blit(IDirectDrawSurface& picture) const {
     const POINT origin = system_->WindowOrigin();
-    const auto onPrimary = [&](int left, int top, int right, int bottom) {
-        return RECT{origin.x + left, origin.y + top, origin.x + right, origin.y + bottom};
-    };
-    const int left = destination.x, top = destination.y, width = surface_.width, height = surface_.height;
-    const int right = left + destination.width, bottom = top + destination.height;
-    for (RECT bar : {onPrimary(0, 0, width, top), onPrimary(0, bottom, width, height), onPrimary(0, 0, left, height),
-                     onPrimary(right, 0, width, height)}) {
-        if (bar.left >= bar.right || bar.top >= bar.bottom) continue;
-        if (const HRESULT result = Fill(*primary_, &bar, 0); FAILED(result)) return result;
-    }
-    RECT to = onPrimary(left, top, right, bottom);
-    return primary_->Blt(&to, &source, nullptr, DDBLT_WAIT, nullptr);
+    RECT to{origin.x, origin.y, origin.x + surface_.width, origin.y + surface_.height};
+    return primary_->Blt(&to, &picture, nullptr, DDBLT_WAIT, nullptr);
 }
 
 }  // namespace tessera::directx

@@ -1,11 +1,15 @@
 // A DirectDraw object: its off-screen surfaces, and the window on its primary one.
 #pragma once
 
-#include <optional>
+#include <memory>
+#include <string_view>
 
 #include "renderers/directx/system.hpp"
+#include "tessera/window.hpp"
 
 namespace tessera::directx {
+
+inline constexpr int kLargestSurface = 8192;
 
 /// Throws an Error if `result` is a failure. `what` is such as "making a surface".
 void Check(HRESULT result, std::string_view what);
@@ -40,35 +44,47 @@ private:
     PixelBuffer pixels_;
 };
 
+class Direct3d;
+
 class Draw {
 public:
     enum class Generation { First, Second };
 
     Draw(platform::Window* window, Generation generation);
+    ~Draw();
 
     DriverInfo Describe() const { return system_->Describe(); }
     IUnknown& Object() const { return second_ ? static_cast<IUnknown&>(*second_) : *first_; }
     Com<IDirectDrawSurface> MakeSurface(DDSURFACEDESC desc) const;
 
     frame::SurfaceDesc Configure(const frame::SurfaceDesc& surface);
-    /// Blits all of `source` to `destination` in the window, and fills the rest with black.
-    void Present(IDirectDrawSurface& source, const Rect& destination);
+    /// Shows `source`, which has that size, with one unscaled blit to the primary surface.
+    void Present(IDirectDrawSurface& source, Size size, const frame::Presentation& presentation);
+
+    /// An object has at most one Direct3D device, which the first painter that needs it leaves here.
+    std::shared_ptr<Direct3d> direct3d;
 
 private:
+    class Canvas;
+
     /// Calls `use` with the interface of this generation.
     template <class Use>
     HRESULT With(const Use& use) const {
         return second_ ? use(*second_) : use(*first_);
     }
     HRESULT MakePrimary();
-    HRESULT Blit(IDirectDrawSurface& source, const Rect& destination) const;
+    HRESULT Blit(IDirectDrawSurface& picture) const;
 
     std::unique_ptr<System> system_;
     Com<IDirectDraw> first_;
     Com<IDirectDraw2> second_;
     Com<IDirectDrawClipper> clipper_;
     Com<IDirectDrawSurface> primary_;
+    std::unique_ptr<Canvas> canvas_;
     frame::SurfaceDesc surface_;
 };
+
+/// `window` may be null. The result may be one that an earlier renderer has finished with.
+std::shared_ptr<Draw> OpenDraw(platform::Window* window, Draw::Generation generation);
 
 }  // namespace tessera::directx

@@ -6,8 +6,6 @@
 
 namespace tessera::directx {
 
-inline constexpr int kLargestSurface = 8192;
-
 class Painter {
 public:
     Painter() = default;

@@ -1,5 +1,6 @@
 // What the DirectDraw renderers share. Targets are surfaces; everything else is held as the software renderer holds it.
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "base/fail.hpp"
@@ -67,15 +68,15 @@ class SurfaceRenderer final : public Renderer {
 public:
     SurfaceRenderer(const Backend& backend, const RendererOptions& options)
         : name_(backend.name),
-          draw_(options.window, backend.generation),
-          painter_(backend.makePainter(draw_, resources_, options)),
-          info_{draw_.Describe(), CommonProfile()} {
+          draw_(OpenDraw(options.window, backend.generation)),
+          painter_(backend.makePainter(*draw_, resources_, options)),
+          info_{draw_->Describe(), CommonProfile()} {
         painter_->Describe(info_.profile);
     }
 
     const RendererInfo& Info() const override { return info_; }
     void HoldContext(bool) override {}
-    SurfaceDesc ConfigureSurface(const SurfaceDesc& surface) override { return draw_.Configure(surface); }
+    SurfaceDesc ConfigureSurface(const SurfaceDesc& surface) override { return draw_->Configure(surface); }
 
     void CreateTexture(TextureId id, const TextureDesc& desc) override {
         const bool depth = desc.depth != DepthFormat::None;
@@ -115,7 +116,8 @@ public:
     bool Wait(std::uint64_t, std::chrono::nanoseconds) override { return true; }
 
     void Present(const Presentation& presentation) override {
-        draw_.Present(*targets_[presentation.source].surface, presentation.destination);
+        const TextureDesc& desc = resources_.textures[presentation.source].Desc();
+        draw_->Present(*targets_[presentation.source].surface, {desc.width, desc.height}, presentation);
     }
 
     void ReadTexture(const TextureRegion& region, std::span<std::byte> bytes) override {
@@ -190,7 +192,7 @@ private:
 
     std::string_view name_;
     simd::Level level_ = simd::ChooseLevel();
-    Draw draw_;
+    std::shared_ptr<Draw> draw_;
     software::Resources resources_;
     ResourceTable<TextureId, Target> targets_;
     std::unique_ptr<Painter> painter_;

@@ -1,10 +1,8 @@
 // Clips shaded primitives, and puts them on the screen as Direct3D's transformed and lit vertices.
 #pragma once
 
-#include "renderers/directx/system.hpp"
+#include "renderers/directx/direct3d.hpp"
 #include "renderers/directx/vertex_stage.hpp"
-// It needs <ddraw.h> first.
-#include <d3d.h>
 
 namespace tessera::directx {
 

@@ -1,5 +1,5 @@
 #include "directdraw/display.hpp"
-#include "renderers/directx/system.hpp"
+#include "renderers/directx/draw.hpp"
 
 namespace tessera::directx {
 namespace {
@@ -22,5 +22,9 @@ private:
 }  // namespace
 
 std::unique_ptr<System> OpenSystem(platform::Window* window) { return std::make_unique<PortableSystem>(window); }
+
+std::shared_ptr<Draw> OpenDraw(platform::Window* window, Draw::Generation generation) {
+    return std::make_shared<Draw>(window, generation);
+}
 
 }  // namespace tessera::directx

@@ -1,6 +1,9 @@
+#include <mutex>
+#include <utility>
+
 #include "base/fail.hpp"
 #include "platform/win32/win32.hpp"
-#include "renderers/directx/system.hpp"
+#include "renderers/directx/draw.hpp"
 
 namespace tessera::directx {
 namespace {
@@ -40,8 +43,41 @@ private:
     HWND window_;
 };
 
+/// Starting DirectDraw and Direct3D costs far more than the rest of a device, so a program that makes one off-screen
+/// device after another is given the same ones again.
+class Reuse {
+public:
+    std::shared_ptr<Draw> Open(Draw::Generation generation) {
+        const std::lock_guard lock(mutex_);
+        if (!std::exchange(hasOpened_, true) || draw_.use_count() > 1)
+            return std::make_shared<Draw>(nullptr, generation);
+        if (!draw_ || generation != generation_ || GetThreadId(thread_.get()) != GetCurrentThreadId()) {
+            draw_.reset();
+            thread_.reset(OpenThread(THREAD_QUERY_LIMITED_INFORMATION, FALSE, GetCurrentThreadId()));
+            generation_ = generation;
+            draw_ = std::make_shared<Draw>(nullptr, generation);
+        }
+        return draw_;
+    }
+
+private:
+    std::mutex mutex_;
+    bool hasOpened_ = false;
+    std::shared_ptr<Draw> draw_;
+    Draw::Generation generation_{};
+    /// DirectDraw's hidden windows go with the thread that made it. The handle keeps its id from being used again.
+    platform::KernelHandle thread_;
+};
+
 }  // namespace
 
 std::unique_ptr<System> OpenSystem(platform::Window* window) { return std::make_unique<WindowsSystem>(window); }
+
+std::shared_ptr<Draw> OpenDraw(platform::Window* window, Draw::Generation generation) {
+    // A DLL's static objects go under the loader's lock, where no driver can stop.
+    if (window || platform::IsInDll()) return std::make_shared<Draw>(window, generation);
+    static Reuse reuse;
+    return reuse.Open(generation);
+}
 
 }  // namespace tessera::directx

@@ -1,6 +1,7 @@
 #include "renderers/directx/vertex_stage.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <glm/common.hpp>
 
 #include "renderers/software/mesh/vertex_fetch-inl.hpp"

@@ -10,7 +10,7 @@
 namespace tessera::directx {
 
 /// The first row of each of the stock shaders' varyings.
-enum VaryingRow : int { kUvRow = 0, kColorRow = 4, kFogRow = 8, kNormalRow = 12, kSpecularRow = 20 };
+enum VaryingRow : int { kUvRow = 0, kColorRow = 4, kAlphaRow = 7, kFogRow = 8, kNormalRow = 12, kSpecularRow = 20 };
 
 inline bool Reads(const software::Program& program, int row) { return program.fragment->Info().inputs >> row & 1; }
 

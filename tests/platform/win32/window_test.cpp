@@ -45,13 +45,8 @@ protected:
         return counts;
     }
 
-    /// Draws until the screen has those counts. DirectDraw scales in its own way, which moves or blurs an edge.
+    /// Draws until the screen has those counts.
     testing::AssertionResult Shows(const Counts& wanted) {
-        const int slack = device_->RendererName().starts_with("directx") ? 320 : 0;
-        const auto matches = [&](const Counts& seen) {
-            return std::abs(seen[0] - wanted[0]) <= slack && std::abs(seen[1] - wanted[1]) <= slack &&
-                   seen[2] == wanted[2];
-        };
         Texture2D green(*device_, {1, 1});
         green.SetData(std::array{Color::Lime});
         SpriteBatch batch(*device_);
@@ -64,7 +59,7 @@ protected:
             device_->Present();
             device_->Finish();
             Own().PollInput();
-            return matches(seen = Photograph());
+            return (seen = Photograph()) == wanted;
         });
         return testing::AssertionResult(shown) << testing::PrintToString(seen);
     }
@@ -87,6 +82,16 @@ TEST_P(EveryRenderer, ShowsThePictureThroughAResize) {
     Own().SetSize({320, 80});
     EXPECT_TRUE(Shows(kWide));
 }
+
+TEST_P(EveryRenderer, SmoothsThePictureIfAsked) {
+    options_.renderers = {GetParam()};
+    options_.window = WindowOptions{"smooth", 100, 50};
+    options_.smooth = true;
+    Start();
+    // At this scale, two columns and two rows are a mixture of green and red.
+    EXPECT_TRUE(Shows({49 * 24, 100 * 50 - 51 * 26, 0}));
+}
+
 INSTANTIATE_TEST_SUITE_P(Win32, EveryRenderer,
                          testing::Values("software", "vulkan", "opengl", "directx1", "directx2", "directx3"),
                          [](const auto& test) { return test.param; });

@@ -2,8 +2,15 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <functional>
 #include <random>
 #include <tessera/tessera.hpp>
+#include <thread>
+
+#include "support/lit_quad.hpp"
+#ifndef _WIN32
+#include "support/fake_output.hpp"
+#endif
 
 namespace tessera {
 namespace {
@@ -71,7 +78,49 @@ TEST(DirectDrawRenderer, RefusesByName) {
     EXPECT_NO_THROW(RenderTarget2D(device, {8192, 1}));
 }
 
-#ifdef _WIN32
+#ifndef _WIN32
+Image Presented(const std::string& renderer, PresentationMode mode, bool smooth) {
+    test::Faults faults;
+    startup::Environment environment;
+    environment.openWindow = test::FakeEnvironment(faults).openWindow;
+    DeviceOptions options = test::Windowed(5, 3);
+    options.renderers = {renderer};
+    options.window = WindowOptions{.width = 37, .height = 29};
+    options.mode = mode;
+    options.smooth = smooth;
+    GraphicsDevice device(options, environment);
+    SpriteBatch batch(device);
+    for (const Color tint : {Color::Red, Color::White}) {
+        device.Clear(Color::Black);
+        batch.Begin();
+        batch.Draw(Noise(device, 0xFF000000), Vector2(0), tint);
+        batch.End();
+        device.Present();
+    }
+    return test::FakeWindowOf(device).screen;
+}
+
+TEST(DirectDrawRenderer, PresentsAsTheSoftwareRendererDoes) {
+    using enum PresentationMode;
+    for (const PresentationMode mode : {Letterbox, Overscan, Stretch, Native, Integer, FixedHeight, MatchWindow})
+        for (const bool smooth : {false, true})
+            EXPECT_EQ(CountDifferent(Presented(kSpriteRenderer, mode, smooth), Presented("software", mode, smooth), 0),
+                      0)
+                << "mode " << int(mode) << ", smooth " << smooth;
+    EXPECT_GT(CountDifferent(Presented(kSpriteRenderer, Stretch, true), Presented(kSpriteRenderer, Stretch, false), 0),
+              0);
+}
+#else
+TEST(DirectDrawRenderer, StartsAgainAfterTheLastDevicesThreadHasEnded) {
+    const Image expected = SpritesThroughATarget("software");
+    const auto draw = [&] {
+        for (const char* renderer : {"directx1", "directx2", "directx2", "directx3"})
+            EXPECT_LE(CountDifferent(SpritesThroughATarget(renderer), expected, 4), 8) << renderer;
+    };
+    std::thread(draw).join();
+    draw();
+}
+
 class FixedFunction : public testing::TestWithParam<std::string> {
 protected:
     /// A floor that passes behind the eye, and a wall that cuts through it.
@@ -109,12 +158,128 @@ TEST_P(FixedFunction, DrawsTextureLightsAndFogAsTheShadersDo) {
     EXPECT_GT(CountDifferent(DrawRoom(GetParam(), unfogged), DrawRoom("software", plain), 4), 500);
 }
 
-TEST_P(FixedFunction, RefusesWhatItCannotExpress) {
-    const auto perPixel = [](BasicEffect& effect, GraphicsDevice&) { effect.preferPerPixelLighting = true; };
-    const auto seeThrough = [](BasicEffect& effect, GraphicsDevice& device) { effect.texture = Noise(device, 0); };
-    EXPECT_THAT([&] { DrawRoom(GetParam(), perPixel); }, ThrowsMessage<NotSupportedError>(HasSubstr("per pixel")));
-    EXPECT_THAT([&] { DrawRoom(GetParam(), seeThrough); },
-                ThrowsMessage<NotSupportedError>(HasSubstr("opaque texture")));
+/// Draws a square with the effect that `make` returns, here and with shaders. If `refusal` is not empty, the call must
+/// fail with those words instead, and change nothing.
+class BesideShaders {
+public:
+    explicit BesideShaders(const std::string& renderer) : fixed_(Start(renderer)) {}
+
+    template <class Make>
+    void Check(const Make& make, const std::string& refusal) {
+        auto quad = test::RichQuad({.normal = {0.3f, 0.2f, 1.4f}, .color = {255, 200, 150, 230}});
+        quad[1].normal = {-0.5f, 0.1f, 0.8f};
+        quad[2].color.g = 20;
+        auto ours = make(fixed_), theirs = make(software_);
+        if (refusal.empty()) {
+            EXPECT_EQ(CountDifferent(test::Shaded(ours, quad), test::Shaded(theirs, quad), 3), 0);
+            return;
+        }
+        fixed_.Clear(Color::Lime);
+        const auto draw = [&] {
+            ours.Apply();
+            fixed_.DrawUserPrimitives(PrimitiveType::TriangleStrip, quad);
+        };
+        EXPECT_THAT(draw, ThrowsMessage<NotSupportedError>(HasSubstr(refusal)));
+        EXPECT_EQ(CountDifferent(fixed_.ReadBackBuffer(), Image(64, 48, Color::Lime), 0), 0);
+    }
+
+private:
+    GraphicsDevice fixed_, software_ = Start("software");
+};
+
+enum class Surface { Plain, Opaque, Translucent };
+
+void Stage(ClassicEffect& effect, Surface surface, bool fog) {
+    effect.view = CreateTranslation({0, 0, -4});
+    effect.projection = CreateOrthographicOffCenter(-1, 1, -1, 1, 1, 9);
+    effect.diffuseColor = {0.7f, 0.5f, 0.6f};
+    effect.alpha = 0.9f;
+    effect.fogEnabled = fog;
+    effect.fogEnd = 10;
+    effect.fogColor = {0.1f, 0.9f, 0.4f};
+    if (surface != Surface::Plain)
+        effect.texture = Noise(effect.GetDevice(), surface == Surface::Opaque ? 0xFF000000 : 0);
+}
+
+TEST_P(FixedFunction, DrawsOrRefusesEachOptionOfTheLitEffects) {
+    BesideShaders beside(GetParam());
+    for (int options = 0; options < 48; ++options) {
+        SCOPED_TRACE(options);
+        const bool fog = options & 1, tinted = options & 2;
+        const auto surface = Surface(options / 4 % 3);
+        // Off, matt, shiny, and per pixel.
+        const int lights = options / 12;
+        const auto light = [&](auto effect) {
+            Stage(effect, surface, fog);
+            if (lights > 0) effect.EnableDefaultLighting();
+            effect.specularColor = lights > 1 ? Vector3(0.5f, 0.8f, 0.3f) : Vector3(0);
+            effect.specularPower = 3;
+            effect.preferPerPixelLighting = lights == 3;
+            return effect;
+        };
+        const bool needsOpaque = surface == Surface::Translucent && (fog || lights == 2);
+        const std::string refusal = lights == 3 ? "per pixel" : needsOpaque ? "opaque texture" : "";
+        beside.Check(
+            [&](GraphicsDevice& device) {
+                BasicEffect effect = light(BasicEffect(device));
+                effect.vertexColorEnabled = tinted;
+                return effect;
+            },
+            refusal);
+        if (!tinted) beside.Check([&](GraphicsDevice& device) { return light(SkinnedEffect(device)); }, refusal);
+    }
+}
+
+TEST_P(FixedFunction, DrawsOrRefusesEachAlphaTest) {
+    BesideShaders beside(GetParam());
+    for (int index = 0; index < 8; ++index) {
+        SCOPED_TRACE(index);
+        const auto function = CompareFunction(index);
+        const auto make = [&](GraphicsDevice& device) {
+            AlphaTestEffect effect(device);
+            effect.texture = Texture2D(device, {4, 1});
+            effect.texture->SetData(
+                std::array<Color, 4>{{{255, 0, 0, 99}, {0, 255, 0, 100}, {0, 0, 255, 101}, {9, 9, 9, 0}}});
+            effect.alphaFunction = function;
+            effect.referenceAlpha = 100;
+            device.SetSamplerState(0, SamplerState::PointClamp);
+            return effect;
+        };
+        beside.Check(make,
+                     function == CompareFunction::Equal || function == CompareFunction::NotEqual ? "equality" : "");
+    }
+}
+
+TEST_P(FixedFunction, RefusesTheOtherEffectsAndARenderThread) {
+    BesideShaders beside(GetParam());
+    beside.Check([](GraphicsDevice& device) { return DualTextureEffect(device); }, "DualTextureEffect");
+    beside.Check([](GraphicsDevice& device) { return PbrEffect(device); }, "PbrEffect");
+    EXPECT_THAT([&] { GraphicsDevice({.renderers = {GetParam()}, .renderThread = true}); },
+                ThrowsMessage<StartupError>(HasSubstr("render thread")));
+}
+
+TEST_P(FixedFunction, ARefusedDrawLeavesTheRestOfTheFrame) {
+    GraphicsDevice device = Start(GetParam());
+    BasicEffect effect(device);
+    effect.vertexColorEnabled = effect.fogEnabled = true;
+    effect.Apply();
+    const auto strip = [](float left, Color color, int corners) {
+        std::vector<VertexPositionColor> vertices(corners, {{left + 1, -1, 0}, color});
+        for (int i = 0; i < 3; ++i) vertices[i].position = {left + float(i & 1), 1 - (i & 2), 0};
+        return vertices;
+    };
+    // The odd vertex is far enough on to be shaded in a later batch.
+    auto uneven = strip(-0.5f, Color::Red, 5000);
+    uneven.back().color.a = 7;
+
+    device.Clear(Color::Black);
+    device.DrawUserPrimitives(PrimitiveType::TriangleStrip, strip(-1.75f, Color::Lime, 4));
+    EXPECT_THAT([&] { device.DrawUserPrimitives(PrimitiveType::TriangleStrip, uneven); },
+                ThrowsMessage<NotSupportedError>(HasSubstr("one alpha")));
+    device.DrawUserPrimitives(PrimitiveType::TriangleStrip, strip(0.75f, Color::Blue, 4));
+    const Image picture = device.ReadBackBuffer();
+    EXPECT_THAT((std::array{picture.At(2, 24), picture.At(32, 24), picture.At(61, 24)}),
+                testing::ElementsAre(Color::Lime, Color::Black, Color::Blue));
 }
 
 INSTANTIATE_TEST_SUITE_P(DirectX, FixedFunction, testing::Values("directx2", "directx3"));
