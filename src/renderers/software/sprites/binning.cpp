@@ -1,14 +1,19 @@
 // Lists placed sprites by tile, with a counting sort that keeps their order.
+#include <algorithm>
 #include <bit>
 #include <limits>
 #include <numeric>
+#include <ranges>
+#include <span>
 
+#include "base/prefetch.hpp"
 #include "renderers/software/sprites/stages.hpp"
 
 namespace tessera::software::sprites {
 namespace {
 
 constexpr std::size_t kMostInEntry = std::numeric_limits<decltype(Part::smallCount)>::max();
+constexpr std::size_t kPrefetchBytes = 512;
 
 /// The same for boxes that touch the same tiles.
 std::uint64_t TileKey(Area box) {
@@ -28,16 +33,11 @@ void ForEachTile(Area tiles, int tileColumns, Visit visit) {
         for (int column = tiles.left; column < tiles.right; ++column) visit(row * tileColumns + column);
 }
 
-}  // namespace
-
-void ListByTile(const Scene& scene, Chunk& chunk) {
-    const int columns = scene.tileColumns;
-    chunk.starts.assign(columns * scene.tileRows + 1, 0);
-    std::uint32_t* starts = chunk.starts.data();
+void FindGroups(Chunk& chunk) {
     const Placed* placed = chunk.placed.Data();
     const std::size_t count = chunk.placed.Size();
 
-    std::array<Chunk::Entry, Chunk::kMaxSprites> groups;
+    Chunk::Group* groups = chunk.groups.Reset(count);
     std::size_t groupCount = 0;
     Area bounds = kNoArea;
     std::uint64_t pixels = 0;
@@ -49,20 +49,32 @@ void ListByTile(const Scene& scene, Chunk& chunk) {
         for (++end; end < limit && placed[end].style == leader.style && TileKey(placed[end].box) == key;) ++end;
 
         const Area tiles = TilesOf(leader.box);
-        ForEachTile(tiles, columns, [&](int tile) { ++starts[tile]; });
-        groups[groupCount++] = {std::uint16_t(first), std::uint16_t(end - first)};
+        PrefetchForWriting(groups + groupCount, kPrefetchBytes);
+        groups[groupCount++] = {tiles, {std::uint16_t(first), std::uint16_t(end - first)}};
         bounds = Union(bounds, tiles);
         pixels += (end - first) * unsigned(leader.box.Width() * leader.box.Height());
     }
     chunk.bounds = bounds;
     chunk.pixels = pixels;
+    chunk.groups.Truncate(groupCount);
+}
 
+}  // namespace
+
+void ListByTile(const Scene& scene, Chunk& chunk) {
+    FindGroups(chunk);
+    const std::span groups(chunk.groups.Data(), chunk.groups.Size());
+    chunk.starts.clear();
+    if (groups.empty() || groups.size() * chunk.bounds.Width() * chunk.bounds.Height() <= Chunk::kMostSearched) return;
+
+    const int columns = scene.tileColumns;
+    chunk.starts.resize(columns * scene.tileRows + 1);
+    std::uint32_t* starts = chunk.starts.data();
+    for (const Chunk::Group& group : groups) ForEachTile(group.tiles, columns, [&](int tile) { ++starts[tile]; });
     std::inclusive_scan(chunk.starts.begin(), chunk.starts.end(), chunk.starts.begin());
     Chunk::Entry* entries = chunk.entries.Reset(chunk.starts.back());
-    while (groupCount > 0) {
-        const Chunk::Entry group = groups[--groupCount];
-        ForEachTile(TilesOf(placed[group.first].box), columns, [&](int tile) { entries[--starts[tile]] = group; });
-    }
+    for (const Chunk::Group group : groups | std::views::reverse)
+        ForEachTile(group.tiles, columns, [&](int tile) { entries[--starts[tile]] = group.entry; });
 }
 
 }  // namespace tessera::software::sprites

@@ -3,7 +3,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
+#include <ranges>
+#include <span>
 
 #include "renderers/software/sprites/footprint.hpp"
 #include "renderers/software/sprites/opacity.hpp"
@@ -24,6 +25,7 @@ static_assert(Opacity::kGroupRows == kTileHeight);
 
 /// The most words of an Opacity that are read to classify one block.
 constexpr int kMostWordsRead = 2048;
+constexpr std::size_t kMostPrefetched = 64;
 
 template <class Tag>
 HWY_INLINE std::uint32_t OrOfLanes(Tag, hn::Vec<Tag> words) {
@@ -286,13 +288,38 @@ private:
     int untilCheck_;
 };
 
+/// The entries of a chunk that has not been listed, of which `found` has room for all.
+std::span<const Chunk::Entry> Search(const Chunk& chunk, int column, int row, Chunk::Entry* found) {
+    // Each side is compared in its own 16 bits, where the top one is left set unless it borrows.
+    constexpr std::uint64_t kTops = 0x8000'8000'8000'8000;
+    constexpr auto kNear = std::bit_cast<std::uint64_t>(Area{INT16_MIN, INT16_MIN, 0, 0});
+    const auto after = std::bit_cast<std::uint64_t>(Area::Of(column + 1, row + 1, column + 1, row + 1));
+    const auto touches = [&](Area tiles) {
+        return (((std::bit_cast<std::uint64_t>(tiles) | kTops) - after) & kTops) == (kTops ^ kNear);
+    };
+    if (!touches(chunk.bounds)) return {};
+    std::size_t count = 0;
+    for (const Chunk::Group& group : std::span(chunk.groups.Data(), chunk.groups.Size())) {
+        found[count] = group.entry;
+        count += touches(group.tiles);
+    }
+    return {found, count};
+}
+
 void AddSprites(const Scene& scene, const Tile& tile, Culler& culler) {
-    const int index = tile.y / kTileHeight * scene.tileColumns + tile.x / kTileWidth;
-    for (auto chunk = scene.chunks.rbegin(); chunk != scene.chunks.rend(); ++chunk) {
-        const Placed* placed = chunk->placed.Data();
-        const Chunk::Entry* first = chunk->entries.Data() + chunk->starts[index];
-        for (const Chunk::Entry* end = chunk->entries.Data() + chunk->starts[index + 1]; end != first; --end)
-            if (!culler.Add(placed[end[-1].first], end[-1].count)) return;
+    const int column = tile.x / kTileWidth, row = tile.y / kTileHeight, index = row * scene.tileColumns + column;
+    Chunk::Entry found[Chunk::kMostSearched];
+    for (const Chunk& chunk : scene.chunks | std::views::reverse) {
+        const Placed* placed = chunk.placed.Data();
+        const std::span entries = chunk.starts.empty()
+                                      ? Search(chunk, column, row, found)
+                                      : std::span<const Chunk::Entry>(chunk.entries.Data() + chunk.starts[index],
+                                                                      chunk.entries.Data() + chunk.starts[index + 1]);
+        // Another thread may have placed them, and the waits for its cache should overlap.
+        for (const Chunk::Entry entry : entries.last(std::min(entries.size(), kMostPrefetched)))
+            hwy::Prefetch(placed + entry.first);
+        for (const Chunk::Entry entry : entries | std::views::reverse)
+            if (!culler.Add(placed[entry.first], entry.count)) return;
     }
 }
 

@@ -97,7 +97,9 @@ HWY_INLINE bool WithPermutes(const Columns& columns, int strip, Use use) {
 template <class SinkType, class Source>
 HWY_INLINE void Put(const SinkType& sink, Source texels, LaneMask inside, std::uint32_t* pixels) {
     const Words beneath = hn::LoadU(kWords, pixels);
-    hn::StoreU(hn::IfThenElse(inside, sink(texels, beneath), beneath), kWords, pixels);
+    if constexpr (requires { sink(texels, beneath, inside); })
+        hn::StoreU(sink(texels, beneath, inside), kWords, pixels);
+    else hn::StoreU(hn::IfThenElse(inside, sink(texels, beneath), beneath), kWords, pixels);
 }
 
 /// `texels(at)` gives each vector. `at` follows the pixels along `row`, which moves on by `step`.
@@ -126,25 +128,37 @@ HWY_INLINE void PutRows(const SinkType& sink, Block block, const std::uint32_t* 
 }
 
 template <class SinkType>
-HWY_INLINE void CopyThrough(const SinkType& sink, Block block, Texels texels) {
-    PutRows(sink, block, texels.origin, texels.stride,
+HWY_FLATTEN void CopyBlock(Block block, Texels texels, Brush brush) {
+    PutRows(SinkType(brush), block, texels.origin, texels.stride,
             [](const std::uint32_t* at) HWY_ATTR { return hn::LoadU(kWords, at); });
 }
 
-template <class SinkType>
-HWY_FLATTEN void CopyBlock(Block block, Texels texels, Brush brush) {
-    CopyThrough(SinkType(brush), block, texels);
-}
-
-/// Small sprites on the Copy route, without a call for each.
+/// Small sprites on the Copy route, without a call for each. They go down strips, as most are one vector wide.
 template <class SinkType>
 HWY_FLATTEN void CopyMany(std::span<const Placed> sprites, const Tile& tile, Block pixels, Texels texels,
                           const BlendRecipe* recipe) {
-    for (const Placed& sprite : sprites) {
-        const Part part = tile.Cut(sprite);
-        const std::uint32_t* first = texels.At(tile.x + part.left + (sprite.unit.shiftX >> kSubtexelBits),
-                                               tile.y + part.top + (sprite.unit.shiftY >> kSubtexelBits));
-        CopyThrough(SinkType({sprite.tint, recipe}), pixels.Within(part), {first, texels.stride});
+    const Area bounds = Area::Of(tile.x, tile.y, tile.x + kTileWidth, tile.y + kTileHeight);
+    const std::ptrdiff_t stride = pixels.stride, corner = tile.y * stride + tile.x;
+    for (const Placed *sprite = sprites.data(), *end = sprite + sprites.size(); sprite != end;) {
+        const std::uint32_t tint = sprite->tint;
+        const SinkType sink({tint, recipe});
+        do {
+            const int left = std::max<int>(sprite->box.left, bounds.left),
+                      top = std::max<int>(sprite->box.top, bounds.top);
+            const int height = std::min<int>(sprite->box.bottom, bounds.bottom) - top;
+            const std::uint32_t* from =
+                texels.At(left + (sprite->unit.shiftX >> kSubtexelBits), top + (sprite->unit.shiftY >> kSubtexelBits));
+            std::uint32_t* to = pixels.pixels + (top * stride + left - corner);
+            int width = std::min<int>(sprite->box.right, bounds.right) - left;
+            do {
+                const LaneMask inside = FirstLanes(width);
+                const std::uint32_t* texel = from;
+                std::uint32_t* pixel = to;
+                for (int y = height; y > 0; --y, texel += texels.stride, pixel += stride)
+                    Put(sink, hn::LoadU(kWords, texel), inside, pixel);
+                from += kLanes, to += kLanes, width -= kLanes;
+            } while (width > 0);
+        } while (++sprite != end && sprite->tint == tint);
     }
 }
 

@@ -14,7 +14,7 @@
 #define HWY_TARGET_INCLUDE "renderers/software/sprites/placement.cpp"
 #include <hwy/foreach_target.h>
 
-#include "renderers/software/sprites/lanes-inl.hpp"
+#include "renderers/software/sprites/glyph_placer-inl.hpp"
 #include "simd/dispatch.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -25,8 +25,6 @@ using frame::SpriteQuad;
 
 static_assert(kSubpixels == kSubtexels);
 
-/// A sprite with fewer pixels is quicker to paint than to trim or cull.
-constexpr int kWorthCulling = 200;
 /// Other threads read these arrays in the last frame, and must give them up.
 constexpr std::size_t kPrefetchBytes = 1024;
 /// Stands for no limit on a coordinate, and stays finite when it is scaled.
@@ -137,7 +135,20 @@ public:
         const float depthScale = transform_.depthScale, depthOffset = transform_.depthOffset;
         const Material* materials = scene_.materials.data();
         const std::uint32_t firstMaterial = run_.firstMaterial;
-        for (const SpriteQuad& quad : quads) {
+        const GlyphPlacer glyphs(scene_, run_);
+        const SpriteQuad *end = quads.data() + quads.size(), *nextTry = keepsUpright && !kSampled ? quads.data() : end;
+        for (const SpriteQuad* at = quads.data(); at != end;) {
+            if (at == nextTry) {
+                const bool enough = end - at >= kLanes;
+                nextTry = enough ? at + kLanes : end;
+                if (Placed* after = enough && glyphs.Suits(*at) ? glyphs.Place(at, next) : nullptr) {
+                    for (; next < after; next += 2) PrefetchForWriting(next, kPrefetchBytes);
+                    next = after;
+                    at = nextTry;
+                    continue;
+                }
+            }
+            const SpriteQuad& quad = *at++;
             const float depth = quad.depth * depthScale + depthOffset;
             if (!(depth >= 0 && depth <= 1)) continue;
             const std::uint32_t index = firstMaterial + quad.texture;

@@ -167,6 +167,9 @@ enum class Route : std::uint8_t {
     Shaded,
 };
 
+/// A sprite with fewer pixels is quicker to paint than to trim or cull.
+inline constexpr int kWorthCulling = 200;
+
 /// A sprite in the target's pixels.
 struct Placed {
     struct Unit {
@@ -218,16 +221,24 @@ struct Run {
 struct alignas(64) Chunk {
     /// Few enough for a 16-bit index.
     static constexpr std::size_t kMaxSprites = 8192;
+    /// With no more groups times tiles than this, searching costs less than listing, and every thread shares in it.
+    static constexpr std::size_t kMostSearched = 4096;
 
     /// One sprite, or small ones of one style that follow each other within the same tiles, as glyphs do.
     struct Entry {
         std::uint16_t first, count;
     };
 
+    struct Group {
+        Area tiles;
+        Entry entry;
+    };
+
     Scratch<Placed> placed;
     Scratch<Mapping> mappings;
     Scratch<Outline> outlines;
-    /// Tile t has entries[starts[t]] up to entries[starts[t + 1]].
+    Scratch<Group> groups;
+    /// Tile t has entries[starts[t]] up to entries[starts[t + 1]]. Empty if each tile is to search the groups itself.
     std::vector<std::uint32_t> starts;
     Scratch<Entry> entries;
     /// In tiles.

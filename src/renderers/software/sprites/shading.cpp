@@ -214,6 +214,7 @@ private:
         int count = count_;
         for (int y = part.top & ~1; y < part.bottom; y += 2) {
             int lefts[2]{}, rights[2]{}, left = INT16_MAX, right = INT16_MIN;
+#pragma GCC unroll 2
             for (int i = 0; i < 2; ++i) {
                 const int row = y + i - part.top;
                 if (row < 0 || row >= part.Height() || spans.lefts[row] >= spans.rights[row]) continue;
@@ -222,14 +223,15 @@ private:
             }
             const Coordinates starts[2] = {writer.RowStart(y), writer.RowStart(y + 1)};
             for (int x = left - ((left + spans.toTile) & 1); x < right; x += kLanes) {
-                const auto write = [&](int i) HWY_ATTR {
+                bool shaded = false;
+#pragma GCC unroll 2
+                for (int i = 0; i < 2; ++i) {
                     const LaneMask covered = hn::AndNot(FirstLanes(lefts[i] - x), FirstLanes(rights[i] - x));
-                    return writer.Write(count + i, x, y + i, starts[i], hn::VecFromMask(kWords, covered));
-                };
-                const bool upper = write(0), lower = write(1);
+                    shaded |= writer.Write(count + i, x, y + i, starts[i], hn::VecFromMask(kWords, covered));
+                }
                 // The blender reads a vector even if it changes none of it.
                 if (y + 1 == tile_.height) offsets_[count + 1] = offsets_[count];
-                if (upper || lower) count += 2;
+                if (shaded) count += 2;
                 FlushIfFull(count);
             }
         }

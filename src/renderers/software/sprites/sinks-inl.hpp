@@ -8,6 +8,7 @@
 
 #include <array>
 #include <cstdint>
+#include <type_traits>
 
 #include "renderers/software/sprites/lanes-inl.hpp"
 
@@ -91,6 +92,21 @@ public:
             const Channels old = Split(beneath);
             return Join({DivideBy255(hn::Add(hn::Mul(source.redBlue, alpha), hn::Mul(old.redBlue, rest))),
                          DivideBy255(hn::Add(hn::Mul(source.greenAlpha, alpha), hn::Mul(old.greenAlpha, rest)))});
+        }
+    }
+
+    /// The same, but the pixels outside stay as they are.
+    template <class Source>
+    HWY_INLINE Words operator()(Source texels, Words beneath, LaneMask inside) const {
+        // A clear source changes nothing, and is cheaper to make than a choice between two results.
+        if constexpr (kBlending != Blending::Replace && kTinted) {
+            Sink narrowed = *this;
+            narrowed.tint_.KeepOnly(inside);
+            return narrowed(texels, beneath);
+        } else if constexpr (kBlending != Blending::Replace && std::is_same_v<Source, Words>) {
+            return (*this)(hn::IfThenElseZero(inside, texels), beneath);
+        } else {
+            return hn::IfThenElse(inside, (*this)(texels, beneath), beneath);
         }
     }
 

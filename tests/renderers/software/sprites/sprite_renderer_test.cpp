@@ -200,6 +200,32 @@ public:
         return scene;
     }
 
+    /// Long runs of small sprites at unit scale, with a few others among them.
+    Scene MakeText() {
+        Scene scene = Make();
+        for (int draws = 3; draws > 0; --draws) {
+            const auto texture = unsigned(Between(3, 5));
+            const frame::TextureDesc& desc = scene.textures[texture].desc;
+            const bool wholePixels = OneIn(2);
+            std::vector<SpriteQuad> quads(Between(16, 200));
+            Vector2 pen{0};
+            Color tint = Color::White;
+            for (SpriteQuad& quad : quads) {
+                if (OneIn(12)) pen = {Between(-20, scene.width), Between(-10, scene.height)};
+                if (OneIn(12)) tint = OneIn(3) ? Color::White : AnyColor();
+                const glm::ivec2 from{Between(0, desc.width - 1), Between(0, desc.height - 1)};
+                const Vector2 size{Between(1, std::min(18, desc.width - from.x)),
+                                   Between(1, std::min(11, desc.height - from.y))};
+                quad = {pen,  {size.x, 0},        {0, size.y}, from, Vector2(from) + size, OneIn(80) ? 2.0f : 0,
+                        tint, unsigned(OneIn(80))};
+                if (OneIn(80)) quad = AnyQuad(scene, desc, 0);
+                pen.x += wholePixels ? size.x : Real(0, 9);
+            }
+            AddDraw(scene, {texture, 2}, quads);
+        }
+        return scene;
+    }
+
     Scene MakeBordered() {
         Scene scene = Make();
         for (SamplerState& sampler : scene.frame.samplers) {
@@ -305,6 +331,16 @@ private:
     }
 
     void AddDraw(Scene& scene) {
+        const auto textures = OneIn(8) ? std::vector{1U} : std::vector{2U, 3U, 4U, 5U, 4U, 5U};
+        std::vector<SpriteQuad> quads(Between(1, 12));
+        for (SpriteQuad& quad : quads) {
+            const int texture = Between(0, int(textures.size()) - 1);
+            quad = AnyQuad(scene, scene.textures[textures[texture]].desc, texture);
+        }
+        AddDraw(scene, textures, quads);
+    }
+
+    void AddDraw(Scene& scene, const std::vector<std::uint32_t>& textures, const std::vector<SpriteQuad>& quads) {
         frame::RenderState state = scene.WholeTarget(AnyBlend());
         if (OneIn(4)) state.rasterizer.cullMode = UpTo(CullMode::CullCounterClockwiseFace);
         if (OneIn(4)) {
@@ -317,13 +353,7 @@ private:
         if (OneIn(6)) transform.xAxis.x = transform.yAxis.y = Real(0.5f, 2);
         if (OneIn(10)) transform.xAxis.y = Real(-1, 1);
 
-        const bool indexed = OneIn(8);
-        const auto textures = indexed ? std::vector{1U} : std::vector{2U, 3U, 4U, 5U, 4U, 5U};
-        std::vector<SpriteQuad> quads(Between(1, 12));
-        for (SpriteQuad& quad : quads) {
-            const int texture = Between(0, int(textures.size()) - 1);
-            quad = AnyQuad(scene, scene.textures[textures[texture]].desc, texture);
-        }
+        const bool indexed = textures[0] == 1;
         const std::uint32_t variant =
             (indexed ? shader::kSpritePalette : 0U) | (OneIn(2) ? shader::kSpriteClampToSource : 0U);
         scene.AddDraw(state, AnySampler(indexed), variant, textures, quads, transform);
@@ -333,8 +363,9 @@ private:
 };
 
 TEST(SpriteRenderer, FusedKernelsAndCullingGiveTheGeneralPathsBytes) {
-    for (unsigned seed = 0; seed < 700; ++seed) {
-        const Scene scene = seed < 350 ? SceneMaker(seed).Make() : SceneMaker(seed).MakeUnusual();
+    for (unsigned seed = 0; seed < 600; ++seed) {
+        SceneMaker maker(seed);
+        const Scene scene = seed < 60 ? maker.MakeText() : seed < 300 ? maker.Make() : maker.MakeUnusual();
         const Pixels expected = Rig(scene, Paths::GeneralOnly).DrawOneByOne();
         for (const simd::Level level : simd::AvailableLevels()) {
             Rig rig(scene, Paths::Fused, seed % 16 == 0 ? 3 : 1, level);
