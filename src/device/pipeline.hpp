@@ -108,6 +108,8 @@ public:
     /// If `takeable` is set, it is the vector that holds `quads`.
     void DrawSprites(std::span<const frame::SpriteQuad> quads, std::vector<frame::SpriteQuad>* takeable,
                      const SpriteTextures& textures, const Matrix& transform);
+    bool DrawAsStockSprites(std::vector<frame::SpriteQuad>& quads, const SpriteTextures& textures,
+                            const Matrix& projection);
 
     // ---- What the last draw used, beyond what the recorder knows
 

@@ -56,10 +56,10 @@ const shader::Sampler& SpriteSampler(const Program& program) {
 
 }  // namespace
 
-std::uint32_t SpriteTextures::Add(const GraphicsResource& owner, const Texture2D& texture) {
+void SpriteTextures::Add(const GraphicsResource& owner, const Texture2D& texture) {
     auto& state = Live<TextureState>(texture, *Live(owner).core);
     items_.push_back(Share<TextureState>(texture));
-    return state.spriteIndex = std::uint32_t(items_.size() - 1);
+    state.spriteIndex = std::uint32_t(items_.size() - 1);
 }
 
 SpriteCheckpoint::SpriteCheckpoint(const GraphicsResource& owner)
@@ -156,6 +156,29 @@ void Pipeline::DrawSprites(std::span<const frame::SpriteQuad> quads, std::vector
     });
 }
 
+bool Pipeline::DrawAsStockSprites(std::vector<frame::SpriteQuad>& quads, const SpriteTextures& textures,
+                                  const Matrix& projection) {
+    const Vector2 half = 0.5F * Vector2(state_.viewport.width, state_.viewport.height);
+    const Matrix toPixels =
+        CreateTranslation({half + state_.pixelOffset, 0}) * CreateScale({half.x, -half.y, 1}) * projection;
+    const auto isIndexed = [](const auto& texture) { return texture->desc.format == SurfaceFormat::Indexed8; };
+    if (graphics_.program->stub || !AsSpriteTransform(toPixels) || std::ranges::any_of(textures.Items(), isIndexed))
+        return false;
+
+    const std::shared_ptr<Program>& stock = Stock(shader::StockEffect::Sprite);
+    AppliedProgram other{stock, 0, VariantOf(*stock, 0), std::vector<std::byte>(stock->code->reflection.uniformBytes)};
+    const auto exchange = [&] {
+        std::swap(graphics_, other);
+        stale_ = kEverything;
+    };
+    exchange();
+    // If this throws, the batch's checkpoint brings the program back.
+    DrawSprites(quads, &quads, textures, toPixels);
+    exchange();
+    quads.clear();
+    return true;
+}
+
 void Pipeline::DrawSpritesAsMeshes(std::span<const frame::SpriteQuad> quads, const SpriteTextures& textures,
                                    const Matrix& transform) {
     constexpr std::size_t kMostQuads = 8192;
@@ -206,6 +229,11 @@ void DrawAndTakeSprites(const GraphicsResource& owner, std::vector<frame::Sprite
                         const SpriteTextures& textures, const Matrix& transform) {
     Live(owner).core->pipeline.DrawSprites(quads, &quads, textures, transform);
     quads.clear();
+}
+
+bool DrawAndTakeAsStockSprites(const GraphicsResource& owner, std::vector<frame::SpriteQuad>& quads,
+                               const SpriteTextures& textures, const Matrix& projection) {
+    return Live(owner).core->pipeline.DrawAsStockSprites(quads, textures, projection);
 }
 
 }  // namespace tessera::device

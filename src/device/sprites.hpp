@@ -16,20 +16,22 @@ namespace tessera::device {
 /// The textures of a batch, which it keeps alive. Finding one takes constant time however many there are.
 class SpriteTextures {
 public:
-    /// The value for SpriteQuad::texture. Throws if the texture is disposed, or not of `owner`'s device.
-    std::uint32_t IndexOf(const GraphicsResource& owner, const Texture2D& texture) {
+    /// Whether IndexOf knows it. One that another batch has taken since must be added again.
+    bool Has(const Texture2D& texture) const {
         const auto* state = static_cast<const TextureState*>(Access::Peek(texture));
-        if (state && state->core && state->spriteIndex < items_.size() && items_[state->spriteIndex].get() == state)
-            return state->spriteIndex;
-        return Add(owner, texture);
+        return state && state->core && state->spriteIndex < items_.size() && items_[state->spriteIndex].get() == state;
+    }
+    /// Throws if the texture is disposed, or not of `owner`'s device.
+    void Add(const GraphicsResource& owner, const Texture2D& texture);
+    /// The value for SpriteQuad::texture, just after Has or Add.
+    static std::uint32_t IndexOf(const Texture2D& texture) {
+        return static_cast<const TextureState*>(Access::Peek(texture))->spriteIndex;
     }
 
     std::span<const std::shared_ptr<TextureState>> Items() const { return items_; }
-    void Clear() { items_.clear(); }
+    void Truncate(std::size_t count) { items_.resize(count); }
 
 private:
-    std::uint32_t Add(const GraphicsResource& owner, const Texture2D& texture);
-
     std::vector<std::shared_ptr<TextureState>> items_;
 };
 
@@ -78,5 +80,11 @@ void DrawSprites(const GraphicsResource& owner, std::span<const frame::SpriteQua
 /// leaves `quads` empty.
 void DrawAndTakeSprites(const GraphicsResource& owner, std::vector<frame::SpriteQuad>& quads,
                         const SpriteTextures& textures, const Matrix& transform);
+
+/// For a program that does no more than the stock sprite one, but takes the corners to clip space by `projection`.
+/// Draws with the stock program in its place, and leaves `quads` empty. False, with no change, if that cannot stand in
+/// for it.
+bool DrawAndTakeAsStockSprites(const GraphicsResource& owner, std::vector<frame::SpriteQuad>& quads,
+                               const SpriteTextures& textures, const Matrix& projection);
 
 }  // namespace tessera::device

@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <unordered_map>
+#include <vector>
 
 #include "tessera/sprite_font.hpp"
 
@@ -30,11 +32,18 @@ public:
     float spacing;
 
 private:
+    static constexpr char32_t kAscii = 128;
+
     /// Removes the first character, which is not ASCII, from `text`.
     static char32_t TakeMultibyte(std::string_view& text);
     const Glyph* Load(char32_t character);
     const Glyph& Substitute(char32_t character);
-    float Kerning(char32_t first, char32_t second);
+    float Kerning(char32_t first, char32_t second) {
+        const std::size_t index = std::size_t{first} * kAscii + second;
+        const bool known = second < kAscii && index < asciiKerning_.size() && !std::isnan(asciiKerning_[index]);
+        return known ? asciiKerning_[index] : LoadKerning(first, second);
+    }
+    float LoadKerning(char32_t first, char32_t second);
 
     std::vector<Texture2D> pages_;
     std::shared_ptr<GlyphSource> source_;
@@ -44,6 +53,8 @@ private:
     /// Points into `glyphs_`.
     std::array<const Glyph*, 256> common_{};
     std::unordered_map<std::uint64_t, float> kerning_;
+    /// The same for the pairs of ASCII characters that have been met, and NaN for the others.
+    std::vector<float> asciiKerning_;
 };
 
 template <class Place>

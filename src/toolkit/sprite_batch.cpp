@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <optional>
+#include <typeinfo>
 #include <utility>
 #include <vector>
 
@@ -11,6 +12,7 @@
 #include "device/sprites.hpp"
 #include "shader/program.hpp"
 #include "tessera/graphics_device.hpp"
+#include "tessera/stock_effects.hpp"
 #include "toolkit/font_face.hpp"
 #include "toolkit/sprite_sorter.hpp"
 
@@ -21,6 +23,7 @@ using frame::SpriteQuad;
 
 /// The renderer's threads read this memory in the last frame, and must give it up.
 constexpr std::size_t kPrefetchBytes = 2048;
+constexpr std::size_t kLeastQuads = 16;
 
 [[noreturn, gnu::cold]] void FailNotBegun(const char* call) {
     Fail<InvalidOperationError>("SpriteBatch::{} needs a Begin before it", call);
@@ -43,21 +46,10 @@ void Turn(SpriteQuad& quad, Vector2 pivot, Vector2 offset, SineCosine turn) {
     quad.yAxis = quad.yAxis.y * down;
 }
 
-/// Lets a vector build a quad in place. One that was built on the stack and copied would stall on its own stores.
-struct QuadMaker {
-    Vector2 position, size, sourceFrom, sourceTo;
-    Color color;
-    std::uint32_t texture;
-
-    operator SpriteQuad() const {
-        return {position, {size.x, 0}, {0, size.y}, sourceFrom, sourceTo, 0, color, texture};
-    }
-};
-
 float PixelsPerTexel(float pixels, float texels) { return texels == 0 ? 0 : pixels / texels; }
 
 /// Applies a sprite's origin, rotation and flips to its upright quad.
-[[gnu::noinline]] void Orient(SpriteQuad& quad, const Sprite& sprite, Vector2 texels) {
+void Orient(SpriteQuad& quad, const Sprite& sprite, Vector2 texels) {
     const Vector2 scale = sprite.size
                               ? Vector2{PixelsPerTexel(quad.xAxis.x, texels.x), PixelsPerTexel(quad.yAxis.y, texels.y)}
                               : sprite.scale;
@@ -65,6 +57,16 @@ float PixelsPerTexel(float pixels, float texels) { return texels == 0 ? 0 : pixe
     if (sprite.rotation != 0) Turn(quad, sprite.position, offset, SinCos(sprite.rotation));
     else quad.origin = sprite.position + offset;
     Flip(quad, sprite.flip);
+}
+
+/// The whole transform of a BasicEffect that is only a camera, as is usual in XNA.
+std::optional<Matrix> CameraOf(const Effect* effect) {
+    if (!effect || typeid(*effect) != typeid(BasicEffect)) return {};
+    const auto& basic = static_cast<const BasicEffect&>(*effect);
+    if (!basic.texture || !basic.vertexColorEnabled || basic.lightingEnabled || basic.fogEnabled || basic.alpha != 1 ||
+        basic.diffuseColor + basic.emissiveColor != Vector3{1})
+        return {};
+    return basic.projection * (basic.view * basic.world);
 }
 
 device::SpriteSetup SetupOf(const BatchOptions& options) {
@@ -82,13 +84,53 @@ device::SpriteSetup SetupOf(const BatchOptions& options) {
 }  // namespace
 
 struct SpriteBatch::State {
-    [[gnu::always_inline]] SpriteQuad& Add(const SpriteBatch& batch, const Texture2D& texture, Vector2 position,
-                                           Vector2 size, const Rect& source, Color color) {
-        const std::uint32_t index = textures.IndexOf(batch, texture);
+    /// The batch's state, if a sprite of this texture can be added with no more ado. A batch that has not begun has no
+    /// textures.
+    [[gnu::always_inline]] static State* IfReady(const SpriteBatch& batch, const Texture2D& texture) {
+        const device::Resource* resource = device::Access::Peek(batch);
+        if (!resource || !resource->core) return nullptr;
+        return batch.state_->IsReadyFor(texture) ? batch.state_.get() : nullptr;
+    }
+
+    [[gnu::always_inline]] bool IsReadyFor(const Texture2D& texture) const {
+        return quads.size() != quads.capacity() && textures.Has(texture);
+    }
+
+    [[gnu::noinline]] void GetReadyFor(const SpriteBatch& batch, const Texture2D& texture) {
+        if (quads.size() == quads.capacity()) quads.reserve(2 * quads.size() + kLeastQuads);
+        if (!textures.Has(texture)) textures.Add(batch, texture);
+    }
+
+    /// Keeps all that is rare out of Draw, which then needs no stack frame.
+    template <class... Arguments>
+    [[gnu::noinline]] static void GetReadyAndDraw(SpriteBatch& batch, const Texture2D& texture,
+                                                  Arguments... arguments) {
+        batch.Begun("Draw").GetReadyFor(batch, texture);
+        batch.Draw(texture, arguments...);
+    }
+
+    /// Must be ready for the texture.
+    [[gnu::always_inline]] SpriteQuad& Add(const Texture2D& texture, Vector2 position, Vector2 size, const Rect& source,
+                                           Color color, float depth) {
         const Vector2 from = CornerOf(source);
-        SpriteQuad& quad = quads.emplace_back(QuadMaker{position, size, from, from + SizeOf(source), color, index});
+        const std::uint32_t index = device::SpriteTextures::IndexOf(texture);
+        // Field by field: a quad that was built on the stack and copied would stall on its own stores.
+        SpriteQuad& quad = quads.emplace_back();
+        quad.origin = position;
+        quad.xAxis.x = size.x;
+        quad.yAxis.y = size.y;
+        quad.sourceFrom = from;
+        quad.sourceTo = from + SizeOf(source);
+        quad.depth = depth;
+        quad.color = color;
+        quad.texture = index;
         PrefetchForWriting(&quad, kPrefetchBytes);
         return quad;
+    }
+
+    [[gnu::noinline]] void OrientLast(const SpriteBatch& batch, const Sprite& sprite, Vector2 texels) {
+        Orient(quads.back(), sprite, texels);
+        DrawIfImmediate(batch);
     }
 
     void DrawIfImmediate(const SpriteBatch& batch) {
@@ -130,6 +172,8 @@ struct SpriteBatch::State {
         const int passes = options.effect ? options.effect->PassCount() : 1;
         for (int pass = 0; pass < passes; ++pass) {
             if (options.effect) options.effect->Apply(pass);
+            const std::optional<Matrix> camera = CameraOf(options.effect);
+            if (camera && device::DrawAndTakeAsStockSprites(batch, quads, textures, *camera)) return;
             if (pass + 1 < passes) device::DrawSprites(batch, quads, textures, transform);
             else device::DrawAndTakeSprites(batch, quads, textures, transform);
         }
@@ -137,7 +181,7 @@ struct SpriteBatch::State {
 
     void Forget() {
         quads.clear();
-        textures.Clear();
+        textures.Truncate(0);
     }
 
     bool begun = false;
@@ -180,16 +224,16 @@ void SpriteBatch::Begin(const BatchOptions& options) {
 }
 
 void SpriteBatch::Draw(const Texture2D& texture, const Sprite& sprite) {
-    State& state = Begun("Draw");
+    State* state = State::IfReady(*this, texture);
+    if (!state) return State::GetReadyAndDraw<const Sprite&>(*this, texture, sprite);
     const Rect source = sprite.source ? *sprite.source : texture.Bounds();
     const Vector2 texels = SizeOf(source), size = sprite.size ? *sprite.size : texels * sprite.scale;
-    SpriteQuad& quad = state.Add(*this, texture, sprite.position, size, source, sprite.color);
-    quad.depth = sprite.depth;
-    // By their bits, which is quicker than comparing floats.
-    if (std::bit_cast<std::uint64_t>(sprite.origin) | std::bit_cast<std::uint32_t>(sprite.rotation) |
-        unsigned(sprite.flip))
-        Orient(quad, sprite, texels);
-    state.DrawIfImmediate(*this);
+    state->Add(texture, sprite.position, size, source, sprite.color, sprite.depth);
+    // By their bits, which is quicker than comparing floats; one at a time, as the caller has just stored them.
+    const auto bits = [](float value) { return std::bit_cast<std::uint32_t>(value); };
+    if (bits(sprite.origin.x) | bits(sprite.origin.y) | bits(sprite.rotation) | unsigned(sprite.flip))
+        return state->OrientLast(*this, sprite, texels);
+    state->DrawIfImmediate(*this);
 }
 
 void SpriteBatch::Draw(const Texture2D& texture, Vector2 position, Color color) {
@@ -197,9 +241,10 @@ void SpriteBatch::Draw(const Texture2D& texture, Vector2 position, Color color) 
 }
 
 void SpriteBatch::Draw(const Texture2D& texture, Vector2 position, const Rect& source, Color color) {
-    State& state = Begun("Draw");
-    state.Add(*this, texture, position, SizeOf(source), source, color);
-    state.DrawIfImmediate(*this);
+    State* state = State::IfReady(*this, texture);
+    if (!state) return State::GetReadyAndDraw<Vector2, const Rect&>(*this, texture, position, source, color);
+    state->Add(texture, position, SizeOf(source), source, color, 0);
+    state->DrawIfImmediate(*this);
 }
 
 void SpriteBatch::Draw(const Texture2D& texture, const Rect& destination, Color color) {
@@ -207,9 +252,10 @@ void SpriteBatch::Draw(const Texture2D& texture, const Rect& destination, Color 
 }
 
 void SpriteBatch::Draw(const Texture2D& texture, const Rect& destination, const Rect& source, Color color) {
-    State& state = Begun("Draw");
-    state.Add(*this, texture, CornerOf(destination), SizeOf(destination), source, color);
-    state.DrawIfImmediate(*this);
+    State* state = State::IfReady(*this, texture);
+    if (!state) return State::GetReadyAndDraw<const Rect&, const Rect&>(*this, texture, destination, source, color);
+    state->Add(texture, CornerOf(destination), SizeOf(destination), source, color, 0);
+    state->DrawIfImmediate(*this);
 }
 
 void SpriteBatch::DrawString(const SpriteFont& font, std::string_view text, const TextPlacement& placement) {
@@ -221,7 +267,7 @@ void SpriteBatch::DrawString(const SpriteFont& font, std::string_view text, cons
     const bool turned = placement.rotation != 0;
     const SineCosine turn = turned ? SinCos(placement.rotation) : SineCosine{};
 
-    const std::size_t quadsBefore = state.quads.size();
+    const std::size_t quadsBefore = state.quads.size(), texturesBefore = state.textures.Items().size();
     try {
         face.LayOut(text, [&](const Glyph& glyph, Vector2 at) {
             if (glyph.source.IsEmpty()) return;
@@ -231,14 +277,16 @@ void SpriteBatch::DrawString(const SpriteFont& font, std::string_view text, cons
             if (mirrorsX) at.x = box.x - at.x - size.x;
             if (mirrorsY) at.y = box.y - at.y - size.y;
             const Vector2 offset = (at - placement.origin) * placement.scale;
-            SpriteQuad& quad = state.Add(*this, face.Pages()[glyph.page], placement.position + offset,
-                                         size * placement.scale, glyph.source, placement.color);
-            quad.depth = placement.depth;
+            const Texture2D& page = face.Pages()[glyph.page];
+            if (!state.IsReadyFor(page)) state.GetReadyFor(*this, page);
+            SpriteQuad& quad = state.Add(page, placement.position + offset, size * placement.scale, glyph.source,
+                                         placement.color, placement.depth);
             if (turned) Turn(quad, placement.position, offset, turn);
             Flip(quad, placement.flip);
         });
     } catch (...) {
         state.quads.resize(quadsBefore);
+        state.textures.Truncate(texturesBefore);
         throw;
     }
     state.DrawIfImmediate(*this);

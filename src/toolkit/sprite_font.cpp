@@ -1,6 +1,7 @@
 #include "tessera/sprite_font.hpp"
 
 #include <bit>
+#include <limits>
 #include <utility>
 
 #include "base/fail.hpp"
@@ -78,10 +79,16 @@ const Glyph& SpriteFont::Face::Substitute(char32_t character) {
     return *Find(*defaultCharacter_);
 }
 
-float SpriteFont::Face::Kerning(char32_t first, char32_t second) {
+float SpriteFont::Face::LoadKerning(char32_t first, char32_t second) {
     const std::uint64_t key = KeyOf(first, second);
-    if (const auto known = kerning_.find(key); known != kerning_.end()) return known->second;
-    return source_ ? kerning_.emplace(key, source_->Kerning(first, second)).first->second : 0;
+    auto known = kerning_.find(key);
+    if (known == kerning_.end() && source_) known = kerning_.emplace(key, source_->Kerning(first, second)).first;
+    const float amount = known == kerning_.end() ? 0 : known->second;
+    if (first < kAscii && second < kAscii) {
+        asciiKerning_.resize(std::size_t{kAscii} * kAscii, std::numeric_limits<float>::quiet_NaN());
+        asciiKerning_[first * kAscii + second] = amount;
+    }
+    return amount;
 }
 
 SpriteFont::SpriteFont(SpriteFontOptions options) : face_(std::make_shared<Face>(std::move(options))) {}

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <limits>
 #include <numbers>
 #include <random>
@@ -218,6 +219,31 @@ CONFORMANCE(SpriteBatch, AnEndThatThrowsHasChangedNothing) {
     const Image picture = device.ReadBackBuffer();
     EXPECT_EQ(picture.Pixels()[0], kG);
     EXPECT_EQ(picture.Pixels()[1], kR);
+}
+
+/// A BasicEffect that is only a camera is drawn as stock sprites. One that is faded by a trifle is not.
+CONFORMANCE(SpriteBatch, ABasicEffectAsACameraDrawsAsAnyOtherDoes, Feature::ThreeDimensionalPipeline) {
+    const Texture2D texture = Corners(device);
+    BasicEffect effect(device);
+    effect.texture = texture;
+    effect.vertexColorEnabled = true;
+    effect.view = CreateTranslation({-3, -2, 0});
+    effect.projection = CreateOrthographicOffCenter(0, 16, 16, 0, 0, -1);
+    SpriteBatch batch(device);
+    const auto draw = [&](float alpha) {
+        effect.alpha = alpha;
+        device.Clear(Color::Black);
+        device.SetViewport({2, 1, 32, 16});
+        batch.Begin({.sampler = SamplerState::PointClamp, .effect = &effect, .transform = CreateScale({9, 9, 1})});
+        batch.Draw(texture, {.position = {4.125f, 3.75f}, .size = Vector2{6, 8}, .color = kY, .depth = 0.5f});
+        batch.Draw(texture, {.position = {12.375f, 5.25f}, .size = Vector2{4}, .flip = SpriteEffects::FlipBoth});
+        batch.Draw(texture, {.position = {4, 14}, .size = Vector2{2}, .depth = 1.5f});
+        batch.End();
+        return device.ReadBackBuffer();
+    };
+    const Image asSprites = draw(1), asMeshes = draw(0.99999f);
+    EXPECT_EQ(asSprites.Pixels()[4 * asSprites.Width() + 6], kR);
+    EXPECT_TRUE(std::ranges::equal(asSprites.Pixels(), asMeshes.Pixels()));
 }
 
 /// Its first pass leaves the stock sprite program in place.
