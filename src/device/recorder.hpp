@@ -166,7 +166,7 @@ public:
     void FlushIfFull() {
         const std::size_t bytes = frame.data.size() + frame.sprites.size() * sizeof(frame::SpriteQuad) +
                                   (frame.draws.size() + frame.commands.size()) * kBytesPerDraw;
-        if (bytes >= flushAtBytes_) Flush();
+        if (bytes >= flushAtBytes_ && !midCall) Flush();
     }
     /// Returns the serial of the last frame submitted.
     std::uint64_t Flush();
@@ -179,6 +179,8 @@ public:
     frame::Frame frame;
     DeviceStatistics statistics;
     Event<> lost;
+    /// A public call has more to record, and may yet take back what it has.
+    bool midCall = false;
 
 private:
     /// With its share of the smaller arrays.

@@ -1,5 +1,10 @@
 #include "device/sprites.hpp"
 
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "base/scoped_flag.hpp"
 #include "device/core.hpp"
 #include "frame/sprite_lowering.hpp"
 
@@ -222,7 +227,9 @@ void CheckSpriteSetup(const GraphicsResource& owner, const SpriteSetup& setup) {
 
 void DrawSprites(const GraphicsResource& owner, std::span<const frame::SpriteQuad> quads,
                  const SpriteTextures& textures, const Matrix& transform) {
-    Live(owner).core->pipeline.DrawSprites(quads, nullptr, textures, transform);
+    Core& core = *Live(owner).core;
+    const ScopedFlag holdFrame(core.recorder.midCall);
+    core.pipeline.DrawSprites(quads, nullptr, textures, transform);
 }
 
 void DrawAndTakeSprites(const GraphicsResource& owner, std::vector<frame::SpriteQuad>& quads,

@@ -73,11 +73,13 @@ private:
 ///
 /// `transform` is the batch's; it may have perspective. A program with a vertex shader of its own gets the corners
 /// untransformed, as VertexPositionColorTexture, as in XNA.
+///
+/// This is for a pass that is not the last: it never submits the frame.
 void DrawSprites(const GraphicsResource& owner, std::span<const frame::SpriteQuad> quads,
                  const SpriteTextures& textures, const Matrix& transform);
 
-/// The same, but may take the vector's memory in exchange for other memory, which spares a copy. Unless it throws, it
-/// leaves `quads` empty.
+/// The same for the last pass. It may take the vector's memory in exchange for other memory, which spares a copy.
+/// Unless it throws, it leaves `quads` empty.
 void DrawAndTakeSprites(const GraphicsResource& owner, std::vector<frame::SpriteQuad>& quads,
                         const SpriteTextures& textures, const Matrix& transform);
 
