@@ -56,7 +56,8 @@ public:
             std::vector<MultisampleBuffer>& layers = resources_.samples.Emplace(id);
             for (int layer = 0; layer < desc.layers; ++layer) layers.emplace_back(desc);
         }
-        resources_.textures.Emplace(id, desc, level_);
+        Texture& texture = resources_.textures.Emplace(id, desc, level_);
+        if (desc.renderTarget) texture.PutOffGuards();
     }
 
     void CreateBuffer(BufferId id, const BufferDesc& desc) override { resources_.buffers.Emplace(id, desc.bytes); }
@@ -92,6 +93,7 @@ public:
         for (const RenderState& state : frame.states)
             if (state.occlusion) Query(state.occlusion);
         for (const TextureBinding& binding : frame.textures) {
+            if (Texture* texture = resources_.textures.Find(binding.texture)) texture->KeepGuards();
             if (DepthTexture* depth = depthTextures_.Find(binding.texture)) {
                 depth->lastBoundIn = submitted_;
                 RefreshCopy(binding.texture, *depth);

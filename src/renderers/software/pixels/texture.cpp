@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "base/fail.hpp"
 #include "base/large_vector.hpp"
@@ -205,6 +206,15 @@ std::vector<frame::TextureRegion> Texture::ChangesSince(std::uint64_t version) c
 
 void Texture::Changed(const frame::TextureRegion& region) {
     changes_[++version_ % changes_.size()] = region;
+    if (!putsOffGuards_) WriteGuards(region);
+}
+
+void Texture::KeepGuards() {
+    if (!std::exchange(putsOffGuards_, false)) return;
+    for (int level = 0; level < desc_.levels; ++level) WriteGuards(WholeLevel(desc_, level));
+}
+
+void Texture::WriteGuards(const frame::TextureRegion& region) {
     if (!desc_.sampled || adopted_) return;
     if (desc_.shape == TextureShape::Cube) return JoinFaces(region.level);
     if (region.x > 0 && region.y > 0) return;

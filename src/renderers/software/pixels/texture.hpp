@@ -40,6 +40,10 @@ public:
     int SpareColumns() const { return adopted_ ? 0 : int(layout_.pitch) - desc_.width; }
     /// Call after writing through one of the views.
     void Touch();
+    /// Leaves the guard texels alone until KeepGuards, which must come before sampling. Writing them after a pass takes
+    /// a part of every row from the thread that drew it, and many targets are never sampled.
+    void PutOffGuards() { putsOffGuards_ = true; }
+    void KeepGuards();
 
     // These share large regions among `workers`, if there are any.
 
@@ -59,6 +63,7 @@ private:
     /// The same as it is uploaded and read: of a compressed texture, with a block for each pixel.
     PixelBuffer StoredView(const frame::TextureRegion& region) const;
     void Changed(const frame::TextureRegion& region);
+    void WriteGuards(const frame::TextureRegion& region);
     void RepeatEdges(int level, int layer);
     void JoinFaces(int level);
     void ShrinkRows(int level, int layer, int firstRow, int endRow);
@@ -71,6 +76,7 @@ private:
     /// Where each level starts in `blocks_`.
     std::vector<std::size_t> blockOffsets_;
     std::optional<PixelBuffer> adopted_;
+    bool putsOffGuards_ = false;
     std::uint64_t version_ = 1;
     /// A ring of the regions that led to the latest versions.
     std::array<frame::TextureRegion, 16> changes_{};
