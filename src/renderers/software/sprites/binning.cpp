@@ -3,7 +3,6 @@
 #include <bit>
 #include <limits>
 #include <numeric>
-#include <ranges>
 #include <span>
 
 #include "base/prefetch.hpp"
@@ -37,7 +36,8 @@ void FindGroups(Chunk& chunk) {
     const Placed* placed = chunk.placed.Data();
     const std::size_t count = chunk.placed.Size();
 
-    Chunk::Group* groups = chunk.groups.Reset(count);
+    Chunk::Entry* groups = chunk.groups.Reset(count);
+    Area* groupTiles = chunk.groupTiles.Reset(count + kMaxLanes);
     std::size_t groupCount = 0;
     Area bounds = kNoArea;
     std::uint64_t pixels = 0;
@@ -49,8 +49,9 @@ void FindGroups(Chunk& chunk) {
         for (++end; end < limit && placed[end].style == leader.style && TileKey(placed[end].box) == key;) ++end;
 
         const Area tiles = TilesOf(leader.box);
-        PrefetchForWriting(groups + groupCount, kPrefetchBytes);
-        groups[groupCount++] = {tiles, {std::uint16_t(first), std::uint16_t(end - first)}};
+        PrefetchForWriting(groupTiles + groupCount, kPrefetchBytes);
+        groupTiles[groupCount] = tiles;
+        groups[groupCount++] = {std::uint16_t(first), std::uint16_t(end - first)};
         bounds = Union(bounds, tiles);
         pixels += (end - first) * unsigned(leader.box.Width() * leader.box.Height());
     }
@@ -64,17 +65,18 @@ void FindGroups(Chunk& chunk) {
 void ListByTile(const Scene& scene, Chunk& chunk) {
     FindGroups(chunk);
     const std::span groups(chunk.groups.Data(), chunk.groups.Size());
+    const std::span groupTiles(chunk.groupTiles.Data(), groups.size());
     chunk.starts.clear();
     if (groups.empty() || groups.size() * chunk.bounds.Width() * chunk.bounds.Height() <= Chunk::kMostSearched) return;
 
     const int columns = scene.tileColumns;
     chunk.starts.resize(columns * scene.tileRows + 1);
     std::uint32_t* starts = chunk.starts.data();
-    for (const Chunk::Group& group : groups) ForEachTile(group.tiles, columns, [&](int tile) { ++starts[tile]; });
+    for (const Area tiles : groupTiles) ForEachTile(tiles, columns, [&](int tile) { ++starts[tile]; });
     std::inclusive_scan(chunk.starts.begin(), chunk.starts.end(), chunk.starts.begin());
     Chunk::Entry* entries = chunk.entries.Reset(chunk.starts.back());
-    for (const Chunk::Group group : groups | std::views::reverse)
-        ForEachTile(group.tiles, columns, [&](int tile) { entries[--starts[tile]] = group.entry; });
+    for (std::size_t i = groups.size(); i-- > 0;)
+        ForEachTile(groupTiles[i], columns, [&, group = groups[i]](int tile) { entries[--starts[tile]] = group; });
 }
 
 }  // namespace tessera::software::sprites

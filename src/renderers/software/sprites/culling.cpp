@@ -16,6 +16,7 @@
 
 #include "renderers/software/sprites/lanes-inl.hpp"
 #include "simd/dispatch.hpp"
+#include "simd/transpose-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tessera::software::sprites::HWY_NAMESPACE {
@@ -120,7 +121,10 @@ public:
             return true;
         }
         if (sprite.GetRoute() > Route::Shifted) hwy::Prefetch(sprite.mapping);
-        if (sprite.Has(Placed::kSmall) || !culls_) Keep(tile_.Cut(sprite));
+        // A trimmed sprite that hides nothing whole gains nothing here, unless something else hides it.
+        const bool plain = (sprite.style & (Placed::kSurveyed | Placed::kOpaque)) == Placed::kSurveyed &&
+                           sprite.GetRoute() <= Route::Shifted && !crowded_ && !anyCovered_;
+        if (plain || sprite.Has(Placed::kSmall) || !culls_) *tile_.partMemory.Append(1) = tile_.Cut(sprite);
         else Cull(tile_.Cut(sprite));
         return untilCheck_ > 0 || !IsHidden();
     }
@@ -290,18 +294,24 @@ private:
 
 /// The entries of a chunk that has not been listed, of which `found` has room for all.
 std::span<const Chunk::Entry> Search(const Chunk& chunk, int column, int row, Chunk::Entry* found) {
-    // Each side is compared in its own 16 bits, where the top one is left set unless it borrows.
-    constexpr std::uint64_t kTops = 0x8000'8000'8000'8000;
-    constexpr auto kNear = std::bit_cast<std::uint64_t>(Area{INT16_MIN, INT16_MIN, 0, 0});
-    const auto after = std::bit_cast<std::uint64_t>(Area::Of(column + 1, row + 1, column + 1, row + 1));
-    const auto touches = [&](Area tiles) {
-        return (((std::bit_cast<std::uint64_t>(tiles) | kTops) - after) & kTops) == (kTops ^ kNear);
-    };
-    if (!touches(chunk.bounds)) return {};
+    const Area bounds = chunk.bounds;
+    if (column < bounds.left || column >= bounds.right || row < bounds.top || row >= bounds.bottom) return {};
+    // Of a group's sides, just the right and the bottom are past a tile that it touches.
+    const hn::ScalableTag<std::uint64_t> areas;
+    const auto everywhere = [&](Area area) HWY_ATTR { return hn::Set(areas, std::bit_cast<std::uint64_t>(area)); };
+    const auto tile = hn::BitCast(kSignedShorts, everywhere(Area::Of(column, row, column, row)));
+    const auto touching = everywhere({0, 0, -1, -1});
     std::size_t count = 0;
-    for (const Chunk::Group& group : std::span(chunk.groups.Data(), chunk.groups.Size())) {
-        found[count] = group.entry;
-        count += touches(group.tiles);
+    for (std::size_t first = 0, size = chunk.groups.Size(); first < size; first += 64) {
+        const std::size_t some = std::min<std::size_t>(size - first, 64);
+        std::uint64_t bits = 0;
+        for (std::size_t i = 0; i < some; i += kLanes / 2) {
+            const auto sides = hn::LoadU(kSignedShorts, &chunk.groupTiles[first + i].left);
+            const auto past = hn::BitCast(areas, hn::VecFromMask(kSignedShorts, hn::Gt(sides, tile)));
+            bits |= std::uint64_t{simd::HWY_NAMESPACE::BitsOf(areas, hn::Eq(past, touching))} << i;
+        }
+        for (bits &= ~std::uint64_t{0} >> (64 - some); bits != 0; bits &= bits - 1)
+            found[count++] = chunk.groups[first + std::countr_zero(bits)];
     }
     return {found, count};
 }

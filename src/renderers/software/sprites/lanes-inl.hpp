@@ -8,6 +8,7 @@
 
 #include "renderers/software/sprites/pixel_math-inl.hpp"
 #include "renderers/software/sprites/scene.hpp"
+#include "simd/transpose-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tessera::software::sprites::HWY_NAMESPACE {
@@ -39,9 +40,7 @@ HWY_INLINE bool IsZero(Words words) { return hn::AllTrue(kWords, hn::Eq(words, h
 
 /// Bit n is set if lane n is not zero.
 HWY_INLINE std::uint64_t NonzeroLanes(Words words) {
-    std::uint8_t bits[8]{};
-    hn::StoreMaskBits(kWords, hn::Eq(words, hn::Zero(kWords)), bits);
-    return (kLanes > 8 ? bits[0] | bits[1] << 8 : bits[0]) ^ ((1U << kLanes) - 1);
+    return simd::HWY_NAMESPACE::BitsOf(kWords, hn::Eq(words, hn::Zero(kWords))) ^ ((1U << kLanes) - 1);
 }
 
 }  // namespace tessera::software::sprites::HWY_NAMESPACE

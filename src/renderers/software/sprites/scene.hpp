@@ -229,15 +229,12 @@ struct alignas(64) Chunk {
         std::uint16_t first, count;
     };
 
-    struct Group {
-        Area tiles;
-        Entry entry;
-    };
-
     Scratch<Placed> placed;
     Scratch<Mapping> mappings;
     Scratch<Outline> outlines;
-    Scratch<Group> groups;
+    /// Each entry once, and the tiles that it touches. A vector may overhang the last of those.
+    Scratch<Entry> groups;
+    Scratch<Area> groupTiles;
     /// Tile t has entries[starts[t]] up to entries[starts[t + 1]]. Empty if each tile is to search the groups itself.
     std::vector<std::uint32_t> starts;
     Scratch<Entry> entries;
