@@ -81,7 +81,13 @@ public:
 
     /// The ids of the visible windows of that title, one a line.
     static std::string FindWindows(const std::string& title) {
-        return RunCommand(fmt::format("xdotool search --onlyvisible --name '^{}$'", title));
+        std::string found;
+        // The search gives up if any window vanishes while it looks.
+        Eventually([&] {
+            found = RunCommand(fmt::format("xdotool search --onlyvisible --name '^{}$' 2>&1", title));
+            return found.find_first_not_of("0123456789\n") == std::string::npos;
+        });
+        return found;
     }
 
     /// A window that is being mapped or moved may have no picture for a moment.
