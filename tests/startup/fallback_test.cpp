@@ -93,7 +93,7 @@ TEST_F(Fallback, AProfileStepsDownOnlyIfAllowed) {
 }
 
 TEST_F(Fallback, AFailureAtAnyStepIsReportedAndLeavesNothing) {
-    const auto threads = CountOwn("task"), files = CountOwn("fd");
+    const auto threads = CountLastingThreads(), files = CountOwn("fd");
     std::set<std::string> steps;
     options_.fullScreen = true;
     options_.threads = 2;
@@ -130,7 +130,7 @@ TEST_F(Fallback, AFailureAtAnyStepIsReportedAndLeavesNothing) {
 }
 
 TEST(Shutdown, QueuedSpritesAreNoObstacle) {
-    const auto threads = CountOwn("task");
+    const auto threads = CountLastingThreads();
     for (int round = 0; round < 200; ++round) {
         GraphicsDevice device(
             {.width = 32, .height = 32, .threads = 2, .renderThread = round % 2 == 1, .useEnvironment = false});

@@ -160,6 +160,14 @@ inline std::ptrdiff_t CountOwn(const char* things) {
     return std::distance(directory_iterator(std::filesystem::path("/proc/self") / things), directory_iterator());
 }
 
+/// A sanitizer starts a lasting thread of its own along with the first, so this has one come and go before it counts.
+inline std::ptrdiff_t CountLastingThreads() {
+    std::filesystem::path first = "/proc";
+    std::thread([&] { first /= std::filesystem::read_symlink("/proc/thread-self"); }).join();
+    EXPECT_TRUE(Eventually([&] { return !std::filesystem::exists(first); }));
+    return CountOwn("task");
+}
+
 /// A thread that has been joined can still be listed for a moment.
 inline bool ThreadsFallTo(std::ptrdiff_t count) {
     return Eventually([&] { return CountOwn("task") <= count; });

@@ -1,0 +1,1 @@
+tessera_test(threads SOURCES threads_test.cpp)
