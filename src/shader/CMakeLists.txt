@@ -3,8 +3,9 @@ find_path(SPIRV_INCLUDE_DIR spirv/unified1/spirv.hpp REQUIRED)
 # What the kernel generator shares with the library.
 tessera_module(
   shader_lowering HOT
-  SOURCES builder.cpp link.cpp liveness.cpp lower_flow.cpp lower_memory.cpp lower_sampling.cpp lower_values.cpp
-          lowering.cpp schedule.cpp spirv_module.cpp stretches.cpp
+  SOURCES builder.cpp integer_inputs.cpp limits.cpp link.cpp liveness.cpp loop_bounds.cpp lower_flow.cpp
+          lower_memory.cpp lower_sampling.cpp lower_values.cpp lowering.cpp schedule.cpp spirv_editor.cpp
+          spirv_module.cpp stretches.cpp
   SIMD row_operations.cpp)
 target_include_directories(tessera_shader_lowering SYSTEM PRIVATE ${SPIRV_INCLUDE_DIR})
 
@@ -23,7 +24,8 @@ else()
   find_package(SPIRV-Tools-link CONFIG REQUIRED)
   find_package(glslang CONFIG REQUIRED)
   set(generator tessera_kernelgen)
-  tessera_module(shader_compiler SOURCES compiler.cpp LINK glslang::SPIRV glslang::glslang-default-resource-limits)
+  tessera_module(shader_compiler SOURCES compiler.cpp glsl_dialect.cpp spirv_tools.cpp
+                 LINK glslang::SPIRV glslang::glslang-default-resource-limits SPIRV-Tools-opt)
   target_include_directories(tessera_shader_compiler SYSTEM PRIVATE ${SPIRV_INCLUDE_DIR})
   add_subdirectory(${PROJECT_SOURCE_DIR}/tools/kernelgen ${PROJECT_BINARY_DIR}/tools/kernelgen)
 endif()

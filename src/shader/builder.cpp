@@ -13,7 +13,7 @@ constexpr std::uint32_t kOne = 0x3f800000, kMantissaBits = 0x7fffff;
 
 bool Commutes(Op op) {
     using enum Op;
-    constexpr Op kOps[]{Add, Mul, Equal, IAdd, IMul, IMin, IMax, UMin, UMax, IEqual, And, Or, Xor};
+    constexpr Op kOps[]{Add, Mul, Equal, IAdd, IMul, UMulHigh, IMin, IMax, UMin, UMax, IEqual, And, Or, Xor};
     return std::ranges::count(kOps, op) != 0;
 }
 
@@ -21,6 +21,15 @@ bool Commutes(Op op) {
 bool HasExactReciprocal(std::uint32_t bits) {
     const std::uint32_t exponent = bits >> 23 & 0xff;
     return (bits & kMantissaBits) == 0 && exponent >= 1 && exponent <= 253;
+}
+
+/// Granlund and Montgomery, "Division by Invariant Integers using Multiplication", figure 4.1.
+Term DivideByConstant(Term dividend, std::uint32_t divisor) {
+    const auto bits = std::uint32_t(std::bit_width(divisor - 1));
+    if (std::has_single_bit(divisor)) return dividend >> bits;
+    const auto factor = std::uint32_t((((std::uint64_t{1} << bits) - divisor) << 32) / divisor + 1);
+    const Term high = Apply(Op::UMulHigh, dividend, factor);
+    return IAdd(high, ISub(dividend, high) >> 1u) >> (bits - 1);
 }
 
 }  // namespace
@@ -127,8 +136,7 @@ Term Builder::Simplify(Op op, Term a, Term b, Term c) {
         case Op::Shr:
         case Op::Sar: return keepIf(known == 0u);
         case Op::IMul: return known == 0u ? b : keepIf(known == 1u);
-        case Op::UDiv:
-            return known && std::has_single_bit(*known) ? a >> std::uint32_t(std::countr_zero(*known)) : Term{};
+        case Op::UDiv: return known.value_or(0) != 0 ? DivideByConstant(a, *known) : Term{};
         case Op::Or: return known == kTrue ? b : keepIf(known == kFalse || a == b);
         case Op::Both:
             if (const auto first = a.Known()) return *first ? b : a;

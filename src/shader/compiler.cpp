@@ -6,23 +6,29 @@
 #include <glslang/SPIRV/GlslangToSpv.h>
 
 #include <algorithm>
+#include <bit>
 #include <deque>
+#include <memory>
 #include <set>
-#include <spirv-tools/libspirv.hpp>
 #include <sstream>
 
 #include "base/fail.hpp"
 #include "base/files.hpp"
-#include "shader/spirv_module.hpp"
+#include "shader/glsl_dialect.hpp"
+#include "shader/spirv_editor.hpp"
 
 namespace tessera::shader {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kDefaultVersion = 450;
+/// glslang starts by parsing every built-in function of a version, and 450 has three times as many as 440.
+constexpr int kQuickVersion = 440, kFullVersion = 450;
+constexpr std::string_view kIgnoredInitialiser = "Ignoring initializer for uniform";
 constexpr auto kMessages = EShMessages(EShMsgSpvRules | EShMsgVulkanRules);
-constexpr std::size_t kMaxIncludeDepth = 32, kMaxIncludes = 1024, kMaxReportedErrors = 8;
+constexpr std::size_t kMaxIncludeDepth = 32, kMaxIncludes = 1024, kMaxIncludedBytes = 4 * kMaxShaderBytes;
+constexpr std::size_t kMaxReportedErrors = 8;
+constexpr std::uint32_t kMostSlots = kTextureSlots + kVertexTextureSlots;
 
 /// Without a byte-order mark or carriage returns, and ending in a new line.
 std::string CleanText(std::span<const std::byte> bytes) {
@@ -33,8 +39,8 @@ std::string CleanText(std::span<const std::byte> bytes) {
 
 class Includer final : public glslang::TShader::Includer {
 public:
-    Includer(std::span<const fs::path> folders, std::vector<fs::path>* included)
-        : folders_(folders), included_(included) {}
+    Includer(std::span<const fs::path> folders, GlslDialect& dialect, std::vector<fs::path>* included)
+        : folders_(folders), dialect_(dialect), included_(included) {}
 
     IncludeResult* includeLocal(const char* name, const char* includer, std::size_t depth) override {
         return Open(PathFromText(includer).parent_path() / PathFromText(name), depth);
@@ -61,7 +67,10 @@ private:
         if (results_.size() > kMaxIncludes) return Refuse("there are too many includes");
         if (included_) included_->push_back(path);
         try {
-            return Keep(PathToText(path.lexically_normal()), CleanText(ReadFile(path, kMaxShaderBytes)));
+            const std::string name = PathToText(path.lexically_normal()),
+                              text = CleanText(ReadFile(path, kMaxShaderBytes));
+            if ((bytes_ += text.size()) > kMaxIncludedBytes) return Refuse("the included files are too long in all");
+            return Keep(name, dialect_.Translate(text, name));
         } catch (const LoadError& error) {
             return Refuse(error.what());
         }
@@ -79,7 +88,9 @@ private:
     }
 
     std::span<const fs::path> folders_;
+    GlslDialect& dialect_;
     std::vector<fs::path>* included_;
+    std::size_t bytes_ = 0;
     std::vector<fs::path> missing_;
     std::string refusal_;
     std::deque<std::string> texts_;
@@ -89,15 +100,11 @@ private:
 /// Throws the errors in one of glslang's logs, one to a line, as `file:line: message`.
 void CheckLog(bool succeeded, const char* log) {
     std::vector<std::string> errors;
-    std::istringstream lines(log);
+    std::istringstream lines(GlslDialect::Restore(log));
     for (std::string line; std::getline(lines, line) && errors.size() < kMaxReportedErrors;) {
         const auto has = [&](std::string_view text) { return line.find(text) != std::string::npos; };
-        // glslang only warns that it drops the value.
-        const bool initialiser = line.starts_with("WARNING: ") && has("Ignoring initializer for uniform");
-        if (!initialiser && (!line.starts_with("ERROR: ") || has("compilation terminated") || has("No code generated")))
-            continue;
+        if (!line.starts_with("ERROR: ") || has("compilation terminated") || has("No code generated")) continue;
         line.erase(0, line.find(' ') + 1);
-        if (initialiser) line.replace(line.find("Ignoring"), line.npos, "a uniform cannot have an initial value");
         if (const std::size_t at = line.find("'' : "); at != line.npos) line.erase(at, 5);
         errors.push_back(line.erase(line.find_last_not_of(' ') + 1));
     }
@@ -116,27 +123,129 @@ std::string Preamble(std::span<const std::string> defines) {
     return preamble;
 }
 
-void Parse(glslang::TShader& shader, const GlslText& source, std::string_view stageName, const GlslStages& options,
-           std::vector<fs::path>* included) {
-    const std::string name = source.path.empty() ? std::string(stageName) : PathToText(source.path);
-    if (source.text.size() > kMaxShaderBytes) Fail<LoadError>("{} has more than {} bytes", name, kMaxShaderBytes);
-    const std::string text = CleanText(std::as_bytes(std::span(source.text))), preamble = Preamble(options.defines);
-    const char *textPointer = text.c_str(), *namePointer = name.c_str();
-    const int length = int(text.size());
-    shader.setStringsWithLengthsAndNames(&textPointer, &length, &namePointer, 1);
-    shader.setPreamble(preamble.c_str());
-    shader.setEnvInput(glslang::EShSourceGlsl, shader.getStage(), glslang::EShClientVulkan, 100);
-    shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_0);
-    shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_0);
-    // Gathers loose uniforms into one block.
-    shader.setEnvInputVulkanRulesRelaxed();
-    shader.setGlobalUniformBlockName("Globals");
-    // These only allow the qualifiers to be left out: Numbering fills them in.
-    shader.setAutoMapBindings(true);
-    shader.setAutoMapLocations(true);
-    Includer includer(options.includeFolders, included);
-    const bool parsed = shader.parse(GetDefaultResources(), kDefaultVersion, false, kMessages, includer);
-    CheckLog(parsed, shader.getInfoLog());
+/// The bits of each scalar, by the name of the uniform.
+using InitialValues = std::map<std::string, Words, std::less<>>;
+
+std::uint32_t BitsOf(const glslang::TConstUnion& scalar) {
+    switch (scalar.getType()) {
+        case glslang::EbtInt: return std::uint32_t(scalar.getIConst());
+        case glslang::EbtUint: return scalar.getUConst();
+        case glslang::EbtBool: return scalar.getBConst();
+        default: return std::bit_cast<std::uint32_t>(float(scalar.getDConst()));
+    }
+}
+
+/// One stage's source, parsed as the first version that it fits.
+class ParsedStage {
+public:
+    ParsedStage(const GlslText& source, EShLanguage language, std::string_view stageName, const GlslStages& options,
+                std::vector<fs::path>* included)
+        : name_(source.path.empty() ? std::string(stageName) : PathToText(source.path)),
+          preamble_(Preamble(options.defines)),
+          language_(language),
+          folders_(options.includeFolders) {
+        if (source.text.size() > kMaxShaderBytes) Fail<LoadError>("{} has more than {} bytes", name_, kMaxShaderBytes);
+        text_ = CleanText(std::as_bytes(std::span(source.text)));
+        const std::size_t includedBefore = included ? included->size() : 0;
+        for (;;) {
+            if (included) included->resize(includedBefore);
+            shader_ = std::make_unique<glslang::TShader>(language);
+            // Gathers loose uniforms into one block.
+            shader_->setEnvInputVulkanRulesRelaxed();
+            GlslDialect dialect(language == EShLangVertex, version_);
+            const bool parsed = Parse(*shader_, dialect, kMessages, included);
+            const std::string missing =
+                language == EShLangFragment ? dialect.DeclareMissing(shader_->getInfoLog()) : "";
+            if (preamble_.find(missing) == preamble_.npos) {
+                preamble_ += missing;
+            } else if (version_ == kQuickVersion && (!parsed || dialect.AsksForVersion())) {
+                version_ = kFullVersion;
+            } else {
+                CheckLog(parsed, shader_->getInfoLog());
+                return;
+            }
+        }
+    }
+
+    glslang::TShader& Shader() const { return *shader_; }
+
+    /// glslang drops them when it gathers the uniforms, so this parses again without doing that.
+    void AddInitialValues(InitialValues& values) const {
+        const std::string_view log = shader_->getInfoLog();
+        if (log.find(kIgnoredInitialiser) == log.npos) return;
+        glslang::TShader strict(language_);
+        GlslDialect dialect(language_ == EShLangVertex, version_);
+        Parse(strict, dialect, EShMessages(kMessages | EShMsgCascadingErrors), nullptr);
+        if (!strict.getIntermediate()->getTreeRoot()) CheckLog(false, strict.getInfoLog());
+        for (TIntermNode* node : strict.getIntermediate()->findLinkerObjects()->getSequence()) {
+            const glslang::TIntermSymbol* symbol = node->getAsSymbolNode();
+            if (!symbol || symbol->getQualifier().storage != glslang::EvqUniform) continue;
+            const glslang::TConstUnionArray& scalars = symbol->getConstArray();
+            Words bits(std::size_t(scalars.size()));
+            for (std::size_t index = 0; index < bits.size(); ++index) bits[index] = BitsOf(scalars[index]);
+            if (!bits.empty()) values.emplace(symbol->getName().c_str(), std::move(bits));
+        }
+        std::istringstream lines(strict.getInfoLog());
+        for (std::string line; std::getline(lines, line);)
+            if (line.starts_with("ERROR: ") && line.find("initializer") != line.npos) CheckLog(false, line.c_str());
+    }
+
+private:
+    bool Parse(glslang::TShader& shader, GlslDialect& dialect, EShMessages messages,
+               std::vector<fs::path>* included) const {
+        const std::string text = dialect.Translate(text_, name_);
+        const char *textPointer = text.c_str(), *namePointer = name_.c_str();
+        const int length = int(text.size());
+        shader.setStringsWithLengthsAndNames(&textPointer, &length, &namePointer, 1);
+        shader.setPreamble(preamble_.c_str());
+        shader.setEnvInput(glslang::EShSourceGlsl, language_, glslang::EShClientVulkan, 100);
+        shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_0);
+        shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_0);
+        shader.setGlobalUniformBlockName(std::string(kGlobalsBlock).c_str());
+        // These only allow the qualifiers to be left out: Numbering fills them in.
+        shader.setAutoMapBindings(true);
+        shader.setAutoMapLocations(true);
+        Includer includer(folders_, dialect, included);
+        return shader.parse(GetDefaultResources(), version_, false, messages, includer);
+    }
+
+    std::string name_, preamble_, text_;
+    EShLanguage language_;
+    std::span<const fs::path> folders_;
+    int version_ = kQuickVersion;
+    std::unique_ptr<glslang::TShader> shader_;
+};
+
+void EmbedInitialValues(const SpirvModule& module, spv::Id block, const InitialValues& values, SpirvEditor& editor) {
+    // Link refuses a larger block.
+    if (values.empty() || module.ScalarCount(block) > kMaxUniformBlockBytes / 4) return;
+    Words scalars;
+    for (std::uint32_t member = 0; member < module.PartCount(block); ++member) {
+        const auto given = values.find(module.Name(block, member));
+        Words bits = given == values.end() ? Words() : given->second;
+        bits.resize(module.ScalarCount(module.PartType(block, member)));
+        for (const std::uint32_t word : bits) scalars.push_back(editor.Uint(word));
+    }
+    const spv::Id type =
+        editor.Declare(spv::OpTypeArray, 0, {editor.UintType(), editor.Uint(std::uint32_t(scalars.size()))});
+    editor.SetName(editor.Declare(spv::OpConstantComposite, type, scalars), kInitialGlobals);
+}
+
+/// Puts back what the source said and glslang was not told, or has dropped.
+Words Completed(const Words& words, const InitialValues& values) {
+    const SpirvModule module(words);
+    SpirvEditor editor(module);
+    for (const SpirvInstruction& in : module.Instructions()) {
+        if (in.op != spv::OpName && in.op != spv::OpMemberName) continue;
+        const std::uint32_t member = in.op == spv::OpName ? SpirvModule::kWhole : in[1];
+        const std::string_view name = module.Name(in[0], member);
+        if (const std::string restored = GlslDialect::Restore(name); restored != name)
+            editor.SetName(in[0], restored, member);
+    }
+    for (const spv::Id variable : module.Globals(spv::StorageClassUniform))
+        if (module.DeclaredName(variable) == kGlobalsBlock)
+            EmbedInitialValues(module, module.PointeeOf(variable), values, editor);
+    return editor.Finish();
 }
 
 /// A stage's SPIR-V, with what that has lost: the order of the declarations, and which had no binding.
@@ -218,12 +327,15 @@ private:
         for (const auto storage : {spv::StorageClassUniform, spv::StorageClassUniformConstant}) {
             for (const spv::Id variable : inOrder(storage)) {
                 if (storage == spv::StorageClassUniform && !module.IsStorageBuffer(variable)) continue;
-                const bool sampler = module[module.PointeeOf(variable)].op == spv::OpTypeSampledImage;
+                const spv::Id type = module.PointeeOf(variable), element = module.ElementOf(type);
+                const bool sampler = module[element].op == spv::OpTypeSampledImage;
+                // Link refuses a longer array.
+                const std::uint32_t count = element == type ? 1 : std::min(module.PartCount(type), kMostSlots);
                 Numbers& slots = sampler ? textureSlots_ : storageSlots_;
                 const std::string_view name = module.DeclaredName(variable);
                 if (!stage.unbound.contains(name))
-                    slots.Reserve(name, module.Decoration(variable, spv::DecorationBinding).value_or(0));
-                else if (changes) changes->push_back({variable, spv::DecorationBinding, slots.Take(name)});
+                    slots.Reserve(name, module.Decoration(variable, spv::DecorationBinding).value_or(0), count);
+                else if (changes) changes->push_back({variable, spv::DecorationBinding, slots.Take(name, count)});
             }
         }
     }
@@ -262,13 +374,14 @@ CompiledGlsl CompileGlsl(const GlslStages& source, std::vector<fs::path>* includ
                {source.fragment, EShLangFragment, "fragment shader", compiled.fragment},
                {source.compute, EShLangCompute, "compute shader", compiled.compute}};
 
-    std::deque<glslang::TShader> shaders;
+    std::deque<ParsedStage> shaders;
+    InitialValues initialValues;
     std::vector<Words*> outputs;
     glslang::TProgram program;
     for (const auto& stage : stages) {
         if (stage.text.text.empty() && stage.text.path.empty()) continue;
-        Parse(shaders.emplace_back(stage.language), stage.text, stage.name, source, included);
-        program.addShader(&shaders.back());
+        shaders.emplace_back(stage.text, stage.language, stage.name, source, included).AddInitialValues(initialValues);
+        program.addShader(&shaders.back().Shader());
         outputs.push_back(&stage.output);
     }
     if (shaders.empty()) Fail<LoadError>("the shader's source is empty");
@@ -277,24 +390,12 @@ CompiledGlsl CompileGlsl(const GlslStages& source, std::vector<fs::path>* includ
 
     std::vector<Generated> generated;
     generated.reserve(shaders.size());
-    for (const glslang::TShader& shader : shaders)
-        generated.push_back(Generate(*program.getIntermediate(shader.getStage())));
-    Numbering numbering(generated, shaders.front().getStage() == EShLangFragment);
-    for (std::size_t index = 0; index < outputs.size(); ++index) *outputs[index] = std::move(numbering.Module(index));
+    for (const ParsedStage& shader : shaders)
+        generated.push_back(Generate(*program.getIntermediate(shader.Shader().getStage())));
+    Numbering numbering(generated, shaders.front().Shader().getStage() == EShLangFragment);
+    for (std::size_t index = 0; index < outputs.size(); ++index)
+        *outputs[index] = SplitResourceArrays(Completed(numbering.Module(index), initialValues));
     return compiled;
-}
-
-void ValidateSpirv(std::span<const std::uint32_t> words) {
-    if (words.size_bytes() > kMaxShaderBytes) Fail<LoadError>("the SPIR-V has more than {} bytes", kMaxShaderBytes);
-    // The validator would accept the other byte order too.
-    if (words.empty() || words[0] != spv::MagicNumber) Fail<LoadError>("the shader is not SPIR-V");
-    std::string reason;
-    spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_0);
-    tools.SetMessageConsumer([&](spv_message_level_t, const char*, const spv_position_t&, const char* message) {
-        if (reason.empty()) reason = message;
-    });
-    if (!tools.Validate(words.data(), words.size()))
-        Fail<LoadError>("the SPIR-V is not valid for Vulkan 1.0: {:?}", reason.substr(0, reason.find('\n')));
 }
 
 }  // namespace tessera::shader

@@ -7,11 +7,10 @@
 #include <string>
 #include <vector>
 
+#include "shader/limits.hpp"
 #include "shader/link.hpp"
 
 namespace tessera::shader {
-
-inline constexpr std::size_t kMaxShaderBytes = 4 << 20;
 
 struct GlslText {
     std::string text{};
@@ -39,5 +38,9 @@ CompiledGlsl CompileGlsl(const GlslStages& source, std::vector<std::filesystem::
 
 /// Throws LoadError unless `words` is a valid module for Vulkan 1.0, which Link and the renderers then trust.
 void ValidateSpirv(std::span<const std::uint32_t> words);
+
+/// Makes each element of an array of samplers or images a resource of its own, called `name[index]`, in the next slot.
+/// A computed index becomes a switch. CompileGlsl has done this already. The module must be valid.
+std::vector<std::uint32_t> SplitResourceArrays(std::span<const std::uint32_t> words);
 
 }  // namespace tessera::shader

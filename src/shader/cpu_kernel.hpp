@@ -72,6 +72,9 @@ struct CpuSampler {
     void (*sample)(const CpuSampler& self, const SampleRequest& request) = nullptr;
     /// If not, the result does not depend on the slopes (one level, one filter), and they need not be computed.
     bool usesSlopes = false;
+    /// If not null, does with less ado what `sample` does for Slopes or Level with no reference.
+    void (*samplePlain)(const CpuSampler& self, const float* u, const float* v, const std::array<int, 3>& offset,
+                        int count, const std::array<float*, 4>& results) = nullptr;
 };
 
 /// A storage buffer, or one level of a flat storage image. Reads outside it give zeros and writes do nothing.
@@ -82,6 +85,8 @@ struct CpuStorage {
     std::ptrdiff_t stride = 0;
 };
 
+class PendingAtomics;
+
 /// What is the same for every lane of a draw.
 struct Bindings {
     /// What CpuKernel::Prepare wrote.
@@ -91,6 +96,8 @@ struct Bindings {
     /// In the order of the reflection's lists.
     const CpuSampler* const* samplers = nullptr;
     const CpuStorage* storage = nullptr;
+    /// Each thread's own, if several run the groups of a dispatch. Null if one runs them all.
+    PendingAtomics* pendingAtomics = nullptr;
 };
 
 struct Batch {
@@ -127,8 +134,8 @@ struct KernelInfo {
     int scratchRows = 0;
     /// A multiple of 16.
     std::size_t constantBytes = 0;
-    /// A compute shader has atomic operations on a buffer, so its results can depend on the order of the groups.
-    bool ordersGroups = false;
+    /// A compute shader has atomic operations on a buffer or an image, and their results depend on the groups' order.
+    bool hasStorageAtomics = false, ordersGroups = false;
     /// Bit n is set if it reads the uniform bytes from 16 n to 16 n + 15. The last bit stands for any others.
     std::uint64_t uniformRegisters = ~std::uint64_t{0};
 };

@@ -191,10 +191,17 @@ Interpreter::Interpreter(const Ir& ir, const Liveness& liveness, simd::Level lev
 }
 
 void Interpreter::Execute(const Call& call, const RowFrame& frame, Invocation* invocation) const {
-    const auto rows =
-        std::apply([&](const auto&... operands) { return CallRows{frame.Find(operands)...}; }, call.operands);
     const std::array<float*, 4> results{frame.Find(call.results[0]), frame.Find(call.results[1]),
                                         frame.Find(call.results[2]), frame.Find(call.results[3])};
+    const auto row = [&](int operand) { return frame.Find(call.operands[std::size_t(operand)]); };
+    if (call.op == Op::Sample) {
+        const CpuSampler& sampler = *invocation->bindings.samplers[call.options.sampler];
+        if (IsPlain(sampler, call.options, row(kReference)))
+            return sampler.samplePlain(sampler, row(kCoordinates), row(kCoordinates + 1), call.options.offset,
+                                       invocation->batch.count, results);
+    }
+    const auto rows =
+        std::apply([&](const auto&... operands) { return CallRows{frame.Find(operands)...}; }, call.operands);
     const auto broadcast = [&](std::uint32_t word) { operations_.broadcast(BaseOf(&word), 1, results[0]); };
     switch (call.op) {
         case Op::Sample: return CallSampler(*invocation, call.options, rows, results);
@@ -237,10 +244,11 @@ std::uint32_t Interpreter::Execute(std::span<const Code> code, std::uint32_t at,
 }
 
 void Interpreter::Prepare(const std::byte* uniforms, std::byte* constants) const {
-    thread_local std::vector<Row> scratch;
-    if (std::ssize(scratch) < prepareRows_) scratch.resize(std::size_t(prepareRows_));
+    std::array<Row, 32> few;
+    std::vector<Row> many(prepareRows_ > std::ssize(few) ? std::size_t(prepareRows_) : 0);
+    const Row* scratch = many.empty() ? few.data() : many.data();
     const RowFrame frame{
-        {BaseOf(scratch.data()), nullptr, nullptr, BaseOf(literals_.data()), BaseOf(uniforms), BaseOf(table_.data())}};
+        {BaseOf(scratch), nullptr, nullptr, BaseOf(literals_.data()), BaseOf(uniforms), BaseOf(table_.data())}};
     Execute(prepare_, 0, frame, nullptr);
     for (std::size_t index = 0; index < exports_.size(); ++index)
         std::memcpy(constants + 4 * index, frame.Find(exports_[index]), 4);

@@ -126,6 +126,12 @@ V AcrossX(V a) { return Sub(InQuad(a, 1, 1, 3, 3), InQuad(a, 0, 0, 2, 2)); }
 V AcrossY(V a) { return Sub(InQuad(a, 2, 3, 2, 3), InQuad(a, 0, 1, 0, 1)); }
 V QuadFirst(V a) { return InQuad(a, 0, 0, 0, 0); }
 
+V UMulHigh(V a, V b) {
+    const auto odd = [](V x) { return InQuad(x, 1, 1, 3, 3); };
+    return Binary(x86::Inst::kIdVblendps, odd(Binary(x86::Inst::kIdVpmuludq, a, b)),
+                  Binary(x86::Inst::kIdVpmuludq, odd(a), odd(b)), 0b10101010);
+}
+
 V operator+(V a, V b) { return Add(a, b); }
 V operator-(V a, V b) { return Sub(a, b); }
 V operator*(V a, V b) { return Mul(a, b); }
@@ -278,6 +284,12 @@ private:
             if (places_[std::size_t(in.operands[0])] != row) Store(row, operands[0]);
         } else if (HasFourResults(in.op)) {
             WriteBroadcastFour(step, operands[0]);
+        } else if ((in.op == Op::Shl || in.op == Op::Shr || in.op == Op::Sar) &&
+                   ir_[in.operands[1]].op == Op::Literal) {
+            const Id shift = in.op == Op::Shl   ? x86::Inst::kIdVpslld
+                             : in.op == Op::Shr ? x86::Inst::kIdVpsrld
+                                                : x86::Inst::kIdVpsrad;
+            Define(step.value, ops::Unary(shift, operands[0], ir_[in.operands[1]].immediate & 31), false);
         } else {
             Define(step.value, ops::Apply(in.op, operands), in.op == Op::Copy || !IsLaneOperation(in.op));
         }

@@ -25,6 +25,7 @@
     X(IAdd, 2, 1)                  \
     X(ISub, 2, 1)                  \
     X(IMul, 2, 2)                  \
+    X(UMulHigh, 2, 5)              \
     X(UDiv, 2, 30)                 \
     X(IMin, 2, 1)                  \
     X(IMax, 2, 1)                  \

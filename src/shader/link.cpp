@@ -6,7 +6,8 @@
 
 #include "base/fail.hpp"
 #include "shader/cpu_kernel.hpp"
-#include "shader/spirv_module.hpp"
+#include "shader/integer_inputs.hpp"
+#include "shader/limits.hpp"
 
 namespace tessera::shader {
 namespace {
@@ -15,10 +16,9 @@ constexpr std::size_t kMaxUniformBlocks = 8;
 constexpr int kMaxColorOutputs = 4;
 /// Those that every Vulkan device can store to.
 constexpr std::pair<spv::ImageFormat, SurfaceFormat> kImageFormats[]{
-    {spv::ImageFormatRgba8, SurfaceFormat::Color},
-    {spv::ImageFormatRgba16f, SurfaceFormat::HalfVector4},
-    {spv::ImageFormatR32f, SurfaceFormat::Single},
-    {spv::ImageFormatRgba32f, SurfaceFormat::Vector4}};
+    {spv::ImageFormatRgba8, SurfaceFormat::Color},  {spv::ImageFormatRgba16f, SurfaceFormat::HalfVector4},
+    {spv::ImageFormatR32f, SurfaceFormat::Single},  {spv::ImageFormatR32i, SurfaceFormat::Single},
+    {spv::ImageFormatR32ui, SurfaceFormat::Single}, {spv::ImageFormatRgba32f, SurfaceFormat::Vector4}};
 
 std::uint32_t RoundUpTo16(std::uint32_t bytes) { return (bytes + 15) & ~15u; }
 
@@ -80,7 +80,7 @@ SurfaceFormat ImageFormatOf(const SpirvModule& module, spv::Id variable) {
         for (const auto& [declared, format] : kImageFormats)
             if (image[6] == std::uint32_t(declared)) return format;
     }
-    Fail<NotSupportedError>("image {:?} is not an image2D of format rgba8, rgba16f, r32f or rgba32f",
+    Fail<NotSupportedError>("image {:?} is not an image2D of format rgba8, rgba16f, rgba32f, r32f, r32i or r32ui",
                             module.Name(variable));
 }
 
@@ -91,6 +91,10 @@ public:
         if (module.ScalarCount(type) > kMaxUniformBlockBytes / 4) TooLarge(type);
         Members(type, "", 0);
         if (end_ > kMaxUniformBlockBytes) TooLarge(type);
+        for (const SpirvInstruction& in : module.Instructions())
+            if (in.op == spv::OpConstantComposite && module.Name(in.result) == kInitialGlobals &&
+                module.Name(type) == kGlobalsBlock)
+                ReadInitialValues(in.operands);
     }
 
     const std::vector<Uniform>& Leaves() const { return leaves_; }
@@ -99,6 +103,15 @@ public:
 private:
     [[noreturn]] void TooLarge(spv::Id type) const {
         Fail<NotSupportedError>("uniform block {:?} has more than {} bytes", module_.Name(type), kMaxUniformBlockBytes);
+    }
+
+    void ReadInitialValues(std::span<const spv::Id> constants) {
+        for (Uniform& leaf : leaves_) {
+            const int scalars = std::max(leaf.arraySize, 1) * leaf.columns * leaf.rows;
+            for (leaf.initial.clear(); std::ssize(leaf.initial) < scalars && !constants.empty();
+                 constants = constants.subspan(1))
+                leaf.initial.push_back(module_[constants[0]].op == spv::OpConstant ? module_[constants[0]][0] : 0);
+        }
     }
 
     void Members(spv::Id type, const std::string& prefix, std::uint64_t offset) {
@@ -130,6 +143,8 @@ private:
             leaf.arrayStride = stride;
             type = element;
         }
+        if (is(type, spv::OpTypeSampledImage) || is(type, spv::OpTypeImage))
+            Fail<NotSupportedError>("{:?} is a sampler in an array of structures, or in a nested one", leaf.name);
         leaf.type = module_.ScalarTypeOf(type);
         leaf.columns = is(type, spv::OpTypeMatrix) ? int(module_.PartCount(type)) : 1;
         leaf.rows = int(module_.ScalarCount(type)) / leaf.columns;
@@ -158,6 +173,8 @@ public:
         if (!module.Globals(spv::StorageClassPushConstant).empty())
             Fail<NotSupportedError>("push constants are not supported: use a uniform block");
 
+        CheckLimits(module);
+
         changes_.clear();
         compute_ = model == spv::ExecutionModelGLCompute;
         std::vector<spv::Id> variables;
@@ -177,8 +194,7 @@ public:
             int previous = -1;
             for (const InterfaceScalar& scalar : Located(module, variable, kLocationRows / 4)) {
                 if (scalar.type != ScalarType::Float)
-                    Fail<NotSupportedError>("vertex input {:?} is an integer, but vertex elements read as floats",
-                                            name);
+                    Fail<NotSupportedError>("vertex input {:?} is an array of integers", name);
                 const int location = scalar.row / 4;
                 if (std::exchange(previous, location) == location) continue;
                 if (std::ranges::count(reflection.inputs, location, &VertexInput::location) == 0)
@@ -269,7 +285,9 @@ private:
         else if (type.op == spv::OpTypeStruct) AddBlock(module, variable);
         else if (type.op == spv::OpTypeImage || type.op == spv::OpTypeSampler)
             Fail<NotSupportedError>("{:?} is a separate texture or sampler: use a sampler2D", module.Name(variable));
-        else Fail<NotSupportedError>("{:?} is an array of samplers, images or blocks", module.Name(variable));
+        else
+            Fail<NotSupportedError>("{:?} is an array of blocks, or a structure that holds samplers",
+                                    module.Name(variable));
     }
 
     void AddSampler(const SpirvModule& module, spv::Id variable) {
@@ -299,7 +317,9 @@ private:
         // Both stages may read one buffer.
         const auto same = compute_ ? storage.end() : std::ranges::find(storage, slot, &StorageResource::slot);
         Bind(variable, kStorageSet, std::size_t(same - storage.begin()));
-        if (same == storage.end()) storage.push_back({std::string(name), slot, format, written});
+        if (same == storage.end())
+            storage.push_back({std::string(name), slot, format, written,
+                               format ? module.ScalarTypeOf(module[type][0]) : ScalarType::Float});
         if (storage.size() > kStorageSlots)
             Fail<NotSupportedError>("the shaders have more than {} storage buffers and images", kStorageSlots);
     }
@@ -350,7 +370,8 @@ Program Link(const SpirvStages& stages) {
         program.compute = linker.AddStage(compute, spv::ExecutionModelGLCompute, "compute");
         linker.AddGroup(compute);
     } else {
-        const SpirvModule vertex(stages.vertex), fragment(stages.fragment);
+        const Words vertexWords = WithFloatInputs(stages.vertex);
+        const SpirvModule vertex(vertexWords), fragment(stages.fragment);
         program.vertex = linker.AddStage(vertex, spv::ExecutionModelVertex, "vertex");
         program.fragment = linker.AddStage(fragment, spv::ExecutionModelFragment, "fragment");
         linker.AddVertexInputs(vertex);
@@ -367,7 +388,7 @@ void DescribeStorageFormats(CapabilityProfile& profile) {
         const bool storable = std::ranges::any_of(kImageFormats, [&](auto pair) { return int(pair.second) == index; });
         profile.formats[index].Set(FormatUsage::StorageRead, storable);
         profile.formats[index].Set(FormatUsage::StorageWrite, storable);
-        profile.formats[index].Set(FormatUsage::StorageAtomic, false);
+        profile.formats[index].Set(FormatUsage::StorageAtomic, index == int(SurfaceFormat::Single));
     }
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 #include "shader/program.hpp"
 #include "tessera/capabilities.hpp"
@@ -13,6 +14,9 @@ inline constexpr int kMaxVariants = 512;
 inline constexpr int kStorageSlots = 16;
 inline constexpr std::uint32_t kMaxUniformBlockBytes = 1 << 16, kMaxSharedBytes = 1 << 15;
 inline constexpr std::uint32_t kMaxGroupInvocations = 1024;
+
+/// The block that loose uniforms form, and the constant array that holds the first bits of each of its scalars.
+inline constexpr std::string_view kGlobalsBlock = "Globals", kInitialGlobals = "tesseraInitialGlobals";
 
 /// Either `compute`, or both of the others. A sampler's binding is its texture slot, and a storage resource's its
 /// storage slot. Descriptor sets and the bindings of uniform blocks are ignored: blocks are matched by name.

@@ -1,6 +1,8 @@
 #include "shader/liveness.hpp"
 
 #include <algorithm>
+#include <map>
+#include <optional>
 #include <set>
 #include <unordered_map>
 
@@ -115,6 +117,34 @@ SlopeNeeds Liveness::SlopesOf(const Instruction& sample, std::size_t variant) co
     return needs;
 }
 
+/// Groups may run in any order if nothing reads what their atomics give or change, and each word sees one operation.
+bool Liveness::OrdersGroups(std::size_t variant) const {
+    const auto accessOf = [&](Value value) { return std::bit_cast<MemoryAccess>(ir_[value].immediate); };
+    const auto isOnStorage = [&](Value value) {
+        return IsCall(ir_[value].op) && ir_[value].op != Op::Sample && accessOf(value).space == MemorySpace::Storage;
+    };
+    // For each resource and action, the addresses. Nothing stands for a computed one.
+    std::map<int, std::map<MemoryAction, std::set<std::optional<std::uint32_t>>>> resources;
+    for (Value value = 0; value < ir_.Size(); ++value) {
+        if (!Live(value)[variant]) continue;
+        for (const Value operand : ir_[value].operands)
+            if (operand != kNoValue && ir_[operand].op == Op::Atomic && isOnStorage(operand)) return true;
+        if (!isOnStorage(value)) continue;
+        const Instruction& address = ir_[ir_[ir_[value].operands[kAddress]].operands[0]];
+        resources[accessOf(value).resource][accessOf(value).action].insert(
+            address.op == Op::Literal ? std::optional(address.immediate) : std::nullopt);
+    }
+    for (const auto& [resource, actions] : resources) {
+        if (actions.rbegin()->first <= MemoryAction::Store) continue;
+        if (actions.begin()->first <= MemoryAction::CompareExchange) return true;
+        std::set<std::optional<std::uint32_t>> taken;
+        for (const auto& [action, addresses] : actions)
+            for (const std::optional<std::uint32_t> address : addresses)
+                if (actions.size() > 1 && (!address || !taken.insert(address).second)) return true;
+    }
+    return false;
+}
+
 KernelInfo Liveness::Describe(std::size_t variant) const {
     KernelInfo info{.uniformRegisters = 0};
     const bool fragment = ir_.stage == Stage::Fragment;
@@ -137,13 +167,14 @@ KernelInfo Liveness::Describe(std::size_t variant) const {
         } else if (in.op == Op::AcrossX || in.op == Op::AcrossY) {
             info.needsQuads |= in.immediate == kExplicitDerivative;
         } else if (in.op == Op::Atomic) {
-            info.ordersGroups |= std::bit_cast<MemoryAccess>(in.immediate).space == MemorySpace::Storage;
+            info.hasStorageAtomics |= std::bit_cast<MemoryAccess>(in.immediate).space == MemorySpace::Storage;
         } else if (in.op == Op::Sample) {
             const SlopeNeeds needs = SlopesOf(in, variant);
             SlopeNeeds& sum = info.slopes.at(std::size_t(ir_.samples[in.immediate].sampler));
             sum = {sum.varyings | needs.varyings, sum.quads || needs.quads};
         }
     }
+    info.ordersGroups = info.hasStorageAtomics && OrdersGroups(variant);
     info.flatInputs = ir_.flatInputs & info.inputs;
     info.screenLinearInputs = ir_.screenLinearInputs & info.inputs;
     return info;

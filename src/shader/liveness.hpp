@@ -33,6 +33,7 @@ private:
     void FindTruths();
     void MarkEffects(std::span<const std::uint64_t> rowsRead);
     bool Propagate();
+    bool OrdersGroups(std::size_t variant) const;
     SlopeNeeds SlopesOf(const Instruction& sample, std::size_t variant) const;
 
     const Ir& ir_;

@@ -270,10 +270,7 @@ void Flow::Terminate(Frame& frame, std::size_t index) {
 
 void Flow::Follow(Frame& frame, spv::Id from, spv::Id to, Term condition) {
     const std::size_t index = frame.function.indexOfLabel.at(to);
-    if (condition.Known() == kFalse) {
-        frame.counted |= index == frame.exit;
-        return;
-    }
+    if (condition.Known() == kFalse) return;
     Edge& edge = frame.waiting[index].emplace_back(here_);
     if (!condition.Known()) edge.path.push_back(condition);
     for (const SpirvInstruction& in : frame.function.blocks[index].code)
@@ -330,10 +327,8 @@ Flow::Edge Flow::Merge(std::vector<Edge> edges) const {
 // ---- Loops
 
 void Flow::RunTurn(Frame& loop, std::size_t header) {
-    loop.exit = loop.function.blocks[header].merge;
-    loop.counted = false;
     RunBlock(loop, header);
-    RunBlocks(loop, header + 1, loop.exit);
+    RunBlocks(loop, header + 1, loop.function.blocks[header].merge);
 }
 
 void Flow::Rewind(const Mark& mark, Edge entry) {
@@ -355,7 +350,7 @@ bool Flow::TryUnrolling(Frame& frame, std::size_t header) {
             return true;
         }
         const Value budget = loop.waiting.empty() ? kUnrollingBudget : kUnrollingBudgetWithExits;
-        if (!loop.counted || builder_.ir.Size() - mark.size > budget) break;
+        if (builder_.ir.Size() - mark.size > budget) break;
     }
     rolled_.insert(&frame.function.blocks[header]);
     Rewind(mark, std::move(entry));

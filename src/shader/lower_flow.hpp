@@ -55,9 +55,6 @@ private:
         const Function& function;
         std::map<std::size_t, std::vector<Edge>> waiting{};
         std::map<std::size_t, Departure> departures{};
-        /// For a loop: its merge block, and whether a constant has decided a branch that could have gone there.
-        std::size_t exit = 0;
-        bool counted = false;
     };
 
     /// What an attempt at a loop must put back if it is given up.

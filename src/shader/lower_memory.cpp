@@ -253,7 +253,7 @@ void Memory::Store(spv::Id id, Terms value) {
 Term Memory::Atomic(const SpirvInstruction& in) {
     const Pointer& pointer = Find(in[0]);
     if (pointer.space != Space::Storage && pointer.space != Space::Shared)
-        Fail<NotSupportedError>("the CPU runs atomic operations only on buffers and shared variables");
+        Fail<NotSupportedError>("the CPU runs atomic operations only on buffers, images and shared variables");
     const auto call = [&](MemoryAction action, Operand word) {
         return Call(action, pointer, pointer.offset, std::array{builder_.Constant(word)});
     };
@@ -281,18 +281,31 @@ Term Memory::Fact(std::uint32_t resource, StorageFactKind kind) const {
     return builder_.Leaf(Op::StorageFact, 4 * resource + kind);
 }
 
-Terms Memory::AccessImage(const SpirvInstruction& in) {
-    const std::optional<std::uint32_t> binding = scope_[in[0]].at(0).Known();
-    if (!binding || *binding >= reflection_.storage.size() || !reflection_.storage[*binding].imageFormat)
+const StorageResource& Memory::ImageAt(Term binding) const {
+    const std::optional<std::uint32_t> index = binding.Known();
+    if (!index || *index >= reflection_.storage.size() || !reflection_.storage[*index].imageFormat)
         Fail<NotSupportedError>("the CPU cannot run a shader that chooses between images as it runs");
-    const Term width = Fact(*binding, kStorageWidth), height = Fact(*binding, kStorageHeight);
-    if (in.op == spv::OpImageQuerySize) return {width, height};
+    return reflection_.storage[*index];
+}
 
-    const SurfaceFormat format = *reflection_.storage[*binding].imageFormat;
+Memory::Pointer Memory::TexelAt(Term binding, const Terms& place) const {
+    const auto bytes = std::uint32_t(Describe(*ImageAt(binding).imageFormat).blockBytes);
+    const std::uint32_t index = *binding.Known();
+    const Term x = place.at(0), y = place.at(1);
+    const Term inside = ULess(x, Fact(index, kStorageWidth)) & ULess(y, Fact(index, kStorageHeight));
+    const Term address = IAdd(IMul(y, Fact(index, kStorageStride)), IMul(x, bytes));
+    return {Space::Storage, 0, index, 0, Select(inside, address, kNowhere)};
+}
+
+Terms Memory::AccessImage(const SpirvInstruction& in) {
+    const Term binding = scope_[in[0]].at(0);
+    const StorageResource& image = ImageAt(binding);
+    if (in.op == spv::OpImageQuerySize)
+        return {Fact(*binding.Known(), kStorageWidth), Fact(*binding.Known(), kStorageHeight)};
+
+    const SurfaceFormat format = *image.imageFormat;
     const auto bytes = std::uint32_t(Describe(format).blockBytes);
-    const Term x = scope_[in[1]][0], y = scope_[in[1]][1];
-    const Term address = IAdd(IMul(y, Fact(*binding, kStorageStride)), IMul(x, bytes));
-    const Pointer texel{Space::Storage, 0, *binding, 0, Select(ULess(x, width) & ULess(y, height), address, kNowhere)};
+    const Pointer texel = TexelAt(binding, scope_[in[1]]);
     constexpr std::uint32_t kOffsets[]{0, 4, 8, 12};
     const Term zero = builder_.Constant(0.f);
     Terms words;
@@ -313,7 +326,9 @@ Terms Memory::AccessImage(const SpirvInstruction& in) {
                                                                       : Terms{word};
         words.insert(words.end(), channels.begin(), channels.end());
     }
-    if (words.size() == 1) words = {words[0], zero, zero, builder_.Constant(1.f)};
+    if (words.size() == 1)
+        words = {words[0], zero, zero,
+                 image.imageType == ScalarType::Float ? builder_.Constant(1.f) : builder_.Constant(1u)};
     words.resize(module_.ScalarCount(in.type));
     return words;
 }
@@ -337,6 +352,10 @@ bool Memory::Execute(const SpirvInstruction& in) {
             case spv::OpStore: Store(in[0], scope_[in[1]]); break;
             case spv::OpCopyMemory: Store(in[0], Load(in[1])); break;
             case spv::OpCopyObject: return Alias(in.result, in[0]);
+            case spv::OpImageTexelPointer:
+                pointers_[in.result] = TexelAt(Load(in[0]).at(0), scope_[in[1]]);
+                pointers_[in.result].type = module_.PointeeOf(in.result);
+                break;
             case spv::OpImageRead:
             case spv::OpImageWrite:
             case spv::OpImageQuerySize: result = AccessImage(in); break;

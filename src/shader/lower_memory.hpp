@@ -75,6 +75,8 @@ private:
                   std::span<Term> words);
     Term Atomic(const SpirvInstruction& instruction);
     Term Fact(std::uint32_t resource, StorageFactKind kind) const;
+    const StorageResource& ImageAt(Term binding) const;
+    Pointer TexelAt(Term binding, const Terms& place) const;
     Terms AccessImage(const SpirvInstruction& instruction);
 
     Scope& scope_;

@@ -40,6 +40,17 @@ Term AsSlope(Term gradient) {
     return SlopeOf({gradient.builder, in.operands[0]}, in.op == Op::AcrossY);
 }
 
+/// How fast a direction moves over the face of a cube that it points at, as a share of the face's side.
+Terms SlopesOnFace(const Terms& direction, Terms slopes) {
+    const Term onY = Less(Abs(direction[0]), Abs(direction[1]));
+    const Term offZ = Less(Abs(direction[2]), Max(Abs(direction[0]), Abs(direction[1])));
+    const auto major = [&](const Terms& parts) { return Select(offZ, Select(onY, parts[1], parts[0]), parts[2]); };
+    const Term length = major(direction), outward = major(slopes) / length;
+    for (std::size_t axis = 0; axis < 3; ++axis)
+        slopes[axis] = (slopes[axis] - direction[axis] * outward) * 0.5f / length;
+    return slopes;
+}
+
 class Sampling {
 public:
     Sampling(const Scope& scope, const SpirvInstruction& in) : scope_(scope), builder_(scope.builder), in_(in) {
@@ -137,13 +148,16 @@ private:
 
     /// The level that would be read, then the same before it is limited to those that exist.
     Terms LevelOfDetail() const {
-        if (cube_) Fail<NotSupportedError>("the CPU cannot run textureQueryLod on a cube");
         const std::array<Term, 4> size = Size(builder_.Constant(0u));
+        const Terms& at = scope_[in_[1]];
         std::array<Term, 2> squares{builder_.Constant(0.f), builder_.Constant(0.f)};
-        for (std::size_t axis = 0; axis < dimensions_; ++axis) {
-            for (const Op across : {Op::AcrossX, Op::AcrossY}) {
-                const Term slope = builder_.Share(MakeInstruction(across, kExplicitDerivative, {scope_[in_[1]][axis]}));
-                const Term texels = slope * ToFloat(size[axis]);
+        for (const Op across : {Op::AcrossX, Op::AcrossY}) {
+            Terms slopes;
+            for (std::size_t axis = 0; axis < dimensions_; ++axis)
+                slopes.push_back(builder_.Share(MakeInstruction(across, kExplicitDerivative, {at[axis]})));
+            if (cube_) slopes = SlopesOnFace(at, slopes);
+            for (std::size_t axis = 0; axis < dimensions_; ++axis) {
+                const Term texels = slopes[axis] * ToFloat(size[cube_ ? 0 : axis]);
                 Term& square = squares[across == Op::AcrossY];
                 square = square + texels * texels;
             }

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "base/fail.hpp"
+#include "shader/scalar_functions.hpp"
 
 namespace tessera::shader {
 namespace {
@@ -86,12 +87,7 @@ Term HighestBit(Term x) {
 
 Term LowBits(Term count) { return ISub(1u << count, 1u) | ILess(31u, count); }
 
-Term UnsignedHighProduct(Term a, Term b) {
-    const Term aLow = a & 0xffffu, aHigh = a >> 16u, bLow = b & 0xffffu, bHigh = b >> 16u;
-    const Term first = IAdd(IMul(aHigh, bLow), IMul(aLow, bLow) >> 16u),
-               second = IAdd(IMul(aLow, bHigh), first & 0xffffu);
-    return IAdd(IMul(aHigh, bHigh), IAdd(first >> 16u, second >> 16u));
-}
+Term UnsignedHighProduct(Term a, Term b) { return Apply(Op::UMulHigh, a, b); }
 
 Term SignedHighProduct(Term a, Term b) {
     return ISub(UnsignedHighProduct(a, b), IAdd(SignMask(a) & b, SignMask(b) & a));
@@ -547,5 +543,21 @@ Term PackUnorm4(const Terms& values) { return PackNormalised(values, false); }
 Terms UnpackUnorm4(Term word) { return UnpackNormalised(word, 4, false); }
 Term PackHalves(Term low, Term high) { return ToHalf(low) | (ToHalf(high) << 16u); }
 Terms UnpackHalves(Term word) { return {FromHalf(word), FromHalf(word >> 16u)}; }
+
+namespace {
+
+float Folded(GLSLstd450 function, float x, float y = 0) {
+    Builder builder;
+    return std::bit_cast<float>(
+        ComponentFunction(function, builder.Constant(x), builder.Constant(y), {}).Known().value_or(0));
+}
+
+}  // namespace
+
+float scalar::Exp2(float x) { return Folded(GLSLstd450Exp2, x); }
+float scalar::Log2(float x) { return Folded(GLSLstd450Log2, x); }
+float scalar::Asin(float x) { return Folded(GLSLstd450Asin, x); }
+float scalar::Acos(float x) { return Folded(GLSLstd450Acos, x); }
+float scalar::Atan2(float y, float x) { return Folded(GLSLstd450Atan2, y, x); }
 
 }  // namespace tessera::shader

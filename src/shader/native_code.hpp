@@ -4,6 +4,7 @@
 #include <atomic>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "shader/cpu_kernel.hpp"
 #include "tessera/errors.hpp"
@@ -27,7 +28,7 @@ struct Invocation {
 };
 
 inline void CheckTurns(std::uint32_t turnsLeft) {
-    if (turnsLeft == 0) throw InvalidOperationError("a loop in a shader did not end after a million turns");
+    if (turnsLeft == 0) throw InvalidOperationError("a loop in a shader ran out of turns before it ended");
 }
 
 /// Positions among the operands of a Sample, and of a Load, Store or Atomic.
@@ -55,9 +56,17 @@ struct SampleOptions {
     bool operator==(const SampleOptions&) const = default;
 };
 
+/// Whether CpuSampler::samplePlain can serve.
+inline bool IsPlain(const CpuSampler& sampler, const SampleOptions& options, const float* reference) {
+    return sampler.samplePlain && options.kind <= SampleKind::Level && !reference;
+}
+
 inline void CallSampler(const Invocation& invocation, const SampleOptions& options, const CallRows& rows,
                         const std::array<float*, 4>& results) {
     const CpuSampler& sampler = *invocation.bindings.samplers[options.sampler];
+    if (IsPlain(sampler, options, rows[kReference]))
+        return sampler.samplePlain(sampler, rows[kCoordinates], rows[kCoordinates + 1], options.offset,
+                                   invocation.batch.count, results);
     SampleRequest request{.kind = options.kind,
                           .count = invocation.batch.count,
                           .coordinates = {rows[kCoordinates], rows[kCoordinates + 1], rows[kCoordinates + 2]},
@@ -123,6 +132,41 @@ inline std::uint32_t AtomicResult(MemoryAction action, std::uint32_t old, std::u
     }
 }
 
+/// Combines one thread's atomic operations on each word, so that threads do not fight over it. That is right only for
+/// operations that commute, and whose results nothing reads.
+class PendingAtomics {
+public:
+    void Add(std::uint32_t* word, MemoryAction action, std::uint32_t operand) {
+        Entry& entry = entries_[reinterpret_cast<std::uintptr_t>(word) / 4 % entries_.size()];
+        if (entry.word == word && entry.action == action) {
+            entry.operand = AtomicResult(action, entry.operand, operand, 0);
+        } else {
+            Apply(entry);
+            entry = {word, operand, action};
+        }
+    }
+
+    void Flush() {
+        for (Entry& entry : entries_) Apply(std::exchange(entry, {}));
+    }
+
+private:
+    struct Entry {
+        std::uint32_t* word;
+        std::uint32_t operand;
+        MemoryAction action;
+    };
+
+    static void Apply(const Entry& entry) {
+        if (!entry.word) return;
+        const std::atomic_ref target(*entry.word);
+        std::uint32_t old = target.load();
+        while (!target.compare_exchange_weak(old, AtomicResult(entry.action, old, entry.operand, 0))) continue;
+    }
+
+    std::array<Entry, 4096> entries_{};
+};
+
 /// The memory that an access reaches. Addresses are in bytes.
 struct LaneMemory {
     std::span<std::byte> bytes;
@@ -159,19 +203,16 @@ void LoadOrStore(const LaneMemory memory, bool store, int count, const CallRows 
     }
 }
 
-inline void Atomically(const LaneMemory& memory, MemoryAccess access, int count, const CallRows& rows, float* result) {
+/// With no `pending`, no other thread has the memory.
+inline void Atomically(const LaneMemory memory, MemoryAction action, PendingAtomics* pending, int count,
+                       const CallRows rows, float* result) {
     for (int lane = 0; lane < count; ++lane) {
         const auto operand = [&](int row) { return rows[row] ? std::bit_cast<std::uint32_t>(rows[row][lane]) : 0; };
-        std::byte* word = memory.Find(memory.OffsetOf(rows[kAddress][lane], lane));
+        auto* word = reinterpret_cast<std::uint32_t*>(memory.Find(memory.OffsetOf(rows[kAddress][lane], lane)));
         std::uint32_t old = 0;
         if (word && operand(kWritingLanes)) {
-            const std::atomic_ref target(*reinterpret_cast<std::uint32_t*>(word));
-            const auto next = [&] { return AtomicResult(access.action, old, operand(kWords), operand(kComparand)); };
-            old = target.load();
-            // Only one thread has a group's shared memory.
-            if (access.space == MemorySpace::Shared) target.store(next(), std::memory_order_relaxed);
-            else
-                while (!target.compare_exchange_weak(old, next())) continue;
+            if (pending) pending->Add(word, action, operand(kWords));
+            else old = std::exchange(*word, AtomicResult(action, *word, operand(kWords), operand(kComparand)));
         }
         result[lane] = std::bit_cast<float>(old);
     }
@@ -188,7 +229,8 @@ inline void CallMemory(const Invocation& invocation, MemoryAccess access, const 
         memory = {std::as_writable_bytes(std::span(invocation.batch.scratch, access.resource)), kBatchLanes, 4};
     }
     const int count = invocation.batch.count;
-    if (access.action > MemoryAction::Store) return Atomically(memory, access, count, rows, results[0]);
+    PendingAtomics* pending = access.space == MemorySpace::Storage ? invocation.bindings.pendingAtomics : nullptr;
+    if (access.action > MemoryAction::Store) return Atomically(memory, access.action, pending, count, rows, results[0]);
     constexpr std::array kByWords{LoadOrStore<0>, LoadOrStore<0, 1>, LoadOrStore<0, 1, 2>, LoadOrStore<0, 1, 2, 3>};
     kByWords[access.moreWords](memory, access.action == MemoryAction::Store, count, rows, results);
 }

@@ -11,4 +11,8 @@ void ValidateSpirv(std::span<const std::uint32_t>) {
     Fail<NotSupportedError>("this build of Tessera cannot check SPIR-V: compile the effect with tessera_add_effect");
 }
 
+std::vector<std::uint32_t> SplitResourceArrays(std::span<const std::uint32_t> words) {
+    return {words.begin(), words.end()};
+}
+
 }  // namespace tessera::shader

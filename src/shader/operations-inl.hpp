@@ -56,6 +56,11 @@ HWY_INLINE V Equal(V a, V b) { return hn::VecFromMask(Floats(), a == b); }
 HWY_INLINE V IAdd(V a, V b) { return Value(Unsigned(a) + Unsigned(b)); }
 HWY_INLINE V ISub(V a, V b) { return Value(Unsigned(a) - Unsigned(b)); }
 HWY_INLINE V IMul(V a, V b) { return Value(Unsigned(a) * Unsigned(b)); }
+HWY_INLINE V UMulHigh(V a, V b) {
+    const V even = Value(hn::MulEven(Unsigned(a), Unsigned(b)));
+    const V odd = Value(hn::MulEven(Unsigned(hn::DupOdd(a)), Unsigned(hn::DupOdd(b))));
+    return hn::OddEven(odd, hn::DupOdd(even));
+}
 HWY_INLINE V IMin(V a, V b) { return Value(hn::Min(Signed(a), Signed(b))); }
 HWY_INLINE V IMax(V a, V b) { return Value(hn::Max(Signed(a), Signed(b))); }
 HWY_INLINE V UMin(V a, V b) { return Value(hn::Min(Unsigned(a), Unsigned(b))); }
@@ -162,7 +167,7 @@ TESSERA_PAIR(UMin) TESSERA_PAIR(UMax) TESSERA_PAIR(ILess) TESSERA_PAIR(IEqual) T
 TESSERA_PAIR(Sar) TESSERA_PAIR(ToExponent) TESSERA_PAIR(FromExponent) TESSERA_PAIR(ToSign) TESSERA_PAIR(ToInt)
 TESSERA_PAIR(ToFloat) TESSERA_PAIR(UDiv) TESSERA_PAIR(Add) TESSERA_PAIR(Sub) TESSERA_PAIR(Mul) TESSERA_PAIR(Div)
 TESSERA_PAIR(Sqrt) TESSERA_PAIR(Floor) TESSERA_PAIR(Ceil) TESSERA_PAIR(Trunc) TESSERA_PAIR(Round) TESSERA_PAIR(Min)
-TESSERA_PAIR(Max) TESSERA_PAIR(AcrossX) TESSERA_PAIR(AcrossY) TESSERA_PAIR(QuadFirst)
+TESSERA_PAIR(Max) TESSERA_PAIR(AcrossX) TESSERA_PAIR(AcrossY) TESSERA_PAIR(QuadFirst) TESSERA_PAIR(UMulHigh)
 // clang-format on
 #undef TESSERA_PAIR
 

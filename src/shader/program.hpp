@@ -36,6 +36,8 @@ struct Uniform {
     std::uint32_t arrayStride = 0, columnStride = 0;
     /// Other than 4 only in a `row_major` matrix.
     std::uint32_t rowStride = 4;
+    /// The bits of each scalar, if the source gives it a value.
+    std::vector<std::uint32_t> initial{};
 
     bool operator==(const Uniform&) const = default;
 };
@@ -61,6 +63,8 @@ struct StorageResource {
     /// None for a buffer.
     std::optional<SurfaceFormat> imageFormat{};
     bool written = true;
+    /// An image of integers sees the bits of a Single texture.
+    ScalarType imageType = ScalarType::Float;
 };
 
 struct Semantic {

@@ -24,6 +24,7 @@ std::span<const std::uint32_t> PointerOperands(const SpirvInstruction& instructi
         case spv::OpAccessChain:
         case spv::OpInBoundsAccessChain:
         case spv::OpCopyObject:
+        case spv::OpImageTexelPointer:
         case spv::OpArrayLength: return instruction.operands.first(1);
         case spv::OpCopyMemory: return instruction.operands.first(2);
         case spv::OpFunctionCall: return instruction.operands;

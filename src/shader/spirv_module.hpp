@@ -53,6 +53,7 @@ public:
     explicit SpirvModule(std::span<const std::uint32_t> words);
 
     std::span<const SpirvInstruction> Instructions() const { return instructions_; }
+    std::uint32_t Version() const { return words_[1]; }
     spv::Id Bound() const { return spv::Id(definitions_.size()); }
     /// An OpNop if `id` is not defined.
     const SpirvInstruction& operator[](spv::Id id) const { return instructions_[id < Bound() ? definitions_[id] : 0]; }
@@ -65,6 +66,8 @@ public:
 
     /// The module's variables of one storage class.
     std::vector<spv::Id> Globals(spv::StorageClass storage) const;
+    /// What an array is of, or else the type itself.
+    spv::Id ElementOf(spv::Id type) const { return (*this)[type].op == spv::OpTypeArray ? PartType(type) : type; }
     /// Whether any function mentions the variable.
     bool IsUsed(spv::Id variable) const { return used_[variable]; }
     bool IsPointer(spv::Id id) const { return (*this)[(*this)[id].type].op == spv::OpTypePointer; }

@@ -150,9 +150,12 @@ void ProgrammableEffect::Load(const toolkit::ShaderRecipe& recipe, toolkit::Path
         for (const MatrixRole& role : kMatrixRoles)
             if (uniform.columns > 1 && !uniform.arraySize && SameLetters(uniform.name, role.name))
                 loaded.matrices.emplace_back(index, &role);
+        for (std::size_t scalar = 0; scalar < uniform.initial.size(); ++scalar)
+            std::memcpy(&bytes[OffsetOf(uniform, scalar)], &uniform.initial[scalar], 4);
         const auto old = std::ranges::find(before.uniforms, uniform.name, &Uniform::name);
         if (old == before.uniforms.end() || !Fits(tessera::TypeOf(*old), tessera::TypeOf(uniform))) continue;
         assigned[index] = assigned_[std::size_t(old - before.uniforms.begin())];
+        if (!assigned[index]) continue;
         for (std::size_t scalar = 0; scalar < std::min(ElementsOf(*old), ElementsOf(uniform)) * ScalarsOf(uniform);
              ++scalar)
             std::memcpy(&bytes[OffsetOf(uniform, scalar)], &bytes_[OffsetOf(*old, scalar)], 4);

@@ -23,7 +23,9 @@ Program LinkStages(const shader::SpirvStages& stages) {
 Program CheckAndLink(const shader::SpirvStages& stages) {
     for (const auto words : {stages.vertex, stages.fragment, stages.compute})
         if (!words.empty()) shader::ValidateSpirv(words);
-    return LinkStages(stages);
+    using shader::SplitResourceArrays;
+    return LinkStages({SplitResourceArrays(stages.vertex), SplitResourceArrays(stages.fragment),
+                       SplitResourceArrays(stages.compute)});
 }
 
 /// A later change of the current folder must not change what is reloaded.
@@ -58,7 +60,7 @@ std::vector<std::uint32_t> ReadSpirv(const fs::path& path) {
     } catch (const LoadError& error) {
         Fail<LoadError>("{:?}: {}", PathToText(path), error.what());
     }
-    return words;
+    return shader::SplitResourceArrays(words);
 }
 
 /// The paths are those of the vertex, fragment and compute shaders.

@@ -21,7 +21,11 @@ using Rows = glm::mat3x4;
 
 /// Spelled out so that it is always inlined and vectorised, which glm's product is not.
 [[gnu::always_inline]] inline Matrix Product(const Matrix& a, const Matrix& b) {
+#ifdef __GNUC__
     using Column = float __attribute__((vector_size(16)));
+#else
+    using Column = Vector4;
+#endif
     const auto columns = std::bit_cast<std::array<Column, 4>>(a);
     const auto times = [&](Vector4 v) {
         return columns[0] * v.x + columns[1] * v.y + columns[2] * v.z + columns[3] * v.w;

@@ -91,6 +91,62 @@ CONFORMANCE(Compute, AtomicsCountEveryLaneOnce, Feature::ShaderEffects, Feature:
     EXPECT_THAT(buffer.GetData<int>(), ElementsAre(600, 1199, -1194, 127, 1, 9, 1200));
 }
 
+CONFORMANCE(Compute, AtomicsThatOnlyAccumulate, Feature::ShaderEffects, Feature::ComputeShaders) {
+    ComputeEffect effect(device, R"(#version 450
+        layout(local_size_x = 64) in;
+        layout(std430, binding = 0) buffer Histogram { uint bins[]; };
+        layout(std430, binding = 1) buffer Totals { uint count, greatest; };
+        void main() {
+            uint me = gl_GlobalInvocationID.x;
+            atomicAdd(bins[me % 5u * 4096u], me);
+            atomicAdd(count, 1u);
+            atomicMax(greatest, me);
+        })");
+    Words expected(5 * 4096, 7);
+    const StorageBuffer histogram(device, expected), totals(device, 8);
+    device.SetStorageBuffer(0, histogram);
+    device.SetStorageBuffer(1, totals);
+    effect.Dispatch(100);
+    for (unsigned index = 0; index < 6400; ++index) expected[std::size_t{index} % 5 * 4096] += index;
+    EXPECT_TRUE(histogram.GetData<std::uint32_t>() == expected);
+    EXPECT_THAT(totals.GetData<int>(), ElementsAre(6400, 6399));
+}
+
+CONFORMANCE(Compute, ImagesOfIntegersHaveAtomics, Feature::ShaderEffects, Feature::ComputeImageBinding) {
+    if (Has(Feature::ComputeImageBinding) && !Has(SurfaceFormat::Single, FormatUsage::StorageAtomic))
+        GTEST_SKIP() << "the driver has no image atomics";
+    ComputeEffect effect(device, R"(#version 450
+        layout(local_size_x = 10) in;
+        layout(binding = 0, r32ui) uniform uimage2D counts;
+        layout(binding = 1, r32i) uniform iimage2D extremes;
+        void main() {
+            int me = int(gl_GlobalInvocationID.x);
+            if (imageAtomicAdd(counts, ivec2(me % 2, 0), 1u) == 14u) imageStore(counts, ivec2(me % 2, 1), uvec4(9));
+            imageAtomicMin(extremes, ivec2(1, 1), imageLoad(extremes, ivec2(0)).x - me);
+        })");
+    const TextureOptions options{.width = 2, .height = 2, .format = SurfaceFormat::Single, .storage = true};
+    const Texture2D counts(device, options), extremes(device, options);
+    device.SetStorageImage(0, counts);
+    device.SetStorageImage(1, extremes);
+    effect.Dispatch(3);
+    EXPECT_THAT(counts.GetData<int>(), ElementsAre(15, 15, 9, 9));
+    EXPECT_THAT(extremes.GetData<int>(), ElementsAre(0, 0, 0, -29));
+}
+
+CONFORMANCE(Compute, AnEndlessLoopEndsInAnError, Feature::ShaderEffects, Feature::ComputeShaders) {
+    ComputeEffect effect(device, R"(#version 450
+        layout(local_size_x = 2) in;
+        layout(std430, binding = 0) buffer List { uint next[]; };
+        void main() { uint at = 0u; do at = next[at]; while (at != 1u); next[1] = 1u; })");
+    device.SetStorageBuffer(0, StorageBuffer(device, 8));
+    EXPECT_THAT(
+        [&] {
+            effect.Dispatch(1);
+            device.Finish();
+        },
+        Throws<InvalidOperationError>("loop"));
+}
+
 CONFORMANCE(Compute, FollowsTheLayoutOfStructs, Feature::ShaderEffects, Feature::ComputeShaders) {
     ComputeEffect effect(device, R"(#version 450
         layout(local_size_x = 2) in;

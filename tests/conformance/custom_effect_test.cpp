@@ -157,13 +157,31 @@ CONFORMANCE(ShaderEffect, RunsSpirv, Feature::SpirvEffects, Feature::ShaderEffec
                 Throws<LoadError>("not valid"));
 }
 
-CONFORMANCE(ShaderEffect, AnEndlessLoopOnTheCpuEndsInAnError) {
-    if (!Has(Feature::ShaderEffects)) GTEST_SKIP() << "it needs the GLSL compiler";
-    if (device.RendererName() != "software") GTEST_SKIP() << "a GPU has its own watchdog";
-    ShaderEffect endless(device, {.fragment = Fragment("", "while (uv.x >= 0.0) result += color;")});
-    EXPECT_THAT([&] { Drawn(device, endless); }, Throws<InvalidOperationError>("loop"));
-    device.Clear(Color::Lime);
-    EXPECT_TRUE(IsAll(Picture(), Color::Lime));
+CONFORMANCE(ShaderEffect, AnEndlessLoopEndsInAnError, Feature::ShaderEffects) {
+    const std::string spin =
+        "uniform float stride; float Spin() { float x = 0.0; while (x < 1.0) x += stride; return x; }";
+    ShaderEffect fragment(device, {.fragment = Fragment(spin, "result = color * Spin();")});
+    ShaderEffect vertex(device, {spin + "in vec4 position; void main() { gl_Position = position * Spin(); }",
+                                 "out vec4 result; void main() { result = vec4(1); }"});
+    const auto draw = [&](ShaderEffect& effect, float stride) {
+        device.Clear(Color::Black);
+        effect.Set("stride", stride);
+        if (&effect == &fragment) return Drawn(device, effect);
+        effect.Apply();
+        device.DrawUserPrimitives(PrimitiveType::TriangleList, kWholeTarget);
+        return Picture();
+    };
+    for (ShaderEffect* effect : {&fragment, &vertex}) {
+        try {
+            draw(*effect, 0);
+            // The loop has ended, but a stage that cannot store to a buffer cannot say so.
+            EXPECT_NE(device.RendererName(), "software");
+            EXPECT_TRUE(effect == &vertex || !Has(Feature::ComputeShaders));
+        } catch (const InvalidOperationError& error) {
+            EXPECT_THAT(error.what(), testing::HasSubstr("loop"));
+        }
+        EXPECT_TRUE(IsAll(draw(*effect, 1.0f / 4096), Color::White));
+    }
 }
 
 CONFORMANCE(CppEffect, ShadesWithTexturesAndUniforms, Feature::CppEffects) {

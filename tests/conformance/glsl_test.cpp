@@ -2,6 +2,7 @@
 #include <glm/gtc/constants.hpp>
 
 #include "effect_drawing.hpp"
+#include "support/lit_quad.hpp"
 #include "support/random_shader.hpp"
 #include "tessera/shader_effect.hpp"
 
@@ -119,6 +120,8 @@ CONFORMANCE(Glsl, IntegersAndBits, Feature::ShaderEffects, Feature::Float32Rende
             {"return vec4(-7 / n, 7 % n, uint(-n) / 0x7fffffffu, -n >> 1);", {-2, 1, 1, -2}},
             {"return vec4(int(-5 * x), uint(x * 6e9) / 1000000u, float(uint(-n)) / 4294967296.0, sign(-n) * abs(-n));",
              {-2, 3000, 1, -3}},
+            {"return vec4(-22 * n / 7, n * 1000 % 641, uint(-n) / 7u - 613566700u, uint(-n) % 0xfffffffbu);",
+             {-9, 436, 56, 2}},
             {"return vec4(findLSB(n * 8), findMSB(n * 8), findMSB(-n), findLSB(n - 3));", {3, 4, 1, -1}},
             {"return vec4(bitCount(-n), bitfieldReverse(uint(n)) >> 28, bitfieldExtract(n * 4, 2, 2), "
              "bitfieldInsert(0xff, 0, n, 2));",
@@ -191,6 +194,86 @@ CONFORMANCE(Glsl, SamplingFunctions, Feature::ShaderEffects, Feature::Float32Ren
              {3, 2, 1, 0}},
             {"return vec4(textureSize(t, n - 2), textureQueryLevels(t), textureQueryLod(t, uv * 2).y);", {2, 2, 3, 1}},
         });
+}
+
+CONFORMANCE(Glsl, SamplingCubes, Feature::ShaderEffects, Feature::Float32RenderTargets, Feature::CubeTextures) {
+    // Texel (x, y) of a face's level l is (x, y, l, face) fifths.
+    TextureCube cube(device, {.size = 2, .mipmaps = true});
+    for (int face = 0; face < 6; ++face) {
+        const auto texel = [&](int x, int y, int level) { return Color::FromVector(Vector4(x, y, level, face) / 5.f); };
+        cube.SetData(CubeMapFace(face), std::array{texel(0, 0, 0), texel(1, 0, 0), texel(0, 1, 0), texel(1, 1, 0)});
+        cube.SetData(CubeMapFace(face), std::array{texel(0, 0, 1)}, 1);
+    }
+    device.SetTexture(1, cube);
+    device.SetSamplerState(1, SamplerState::PointClamp);
+    Check(device, "layout(binding = 1) uniform samplerCube t; in vec2 uv;",
+          {
+              {"return 5 * texture(t, vec3(4, x, -x));", {1, 0, 0, 0}},
+              {"return 5 * texture(t, vec3(x, -4, x));", {1, 0, 0, 3}},
+              {"return 5 * texture(t, vec3(x, -x, -n));", {0, 1, 0, 5}},
+              {"return 5 * texture(t, vec3(uv * 8 - 1.5, 1));", {0, 0, 1, 4}},
+              {"return 5 * textureLod(t, vec3(-1, 0, 0), 2 * x);", {0, 0, 1, 1}},
+              {"return 5 * textureGrad(t, vec3(0, 1, 0), vec3(4 * x, 0, 0), vec3(0, 0, 2));", {0, 0, 1, 2}},
+              {"return 5 * textureGather(t, vec3(0, 0, x), 0);", {0, 1, 1, 0}},
+              {"return vec4(textureSize(t, n - 3), textureQueryLevels(t), 0);", {2, 2, 2, 0}},
+              {"return round(textureQueryLod(t, vec3(-20, (uv - 0.125) * 320))).xyxy;", {1, 2, 1, 2}},
+          });
+}
+
+CONFORMANCE(Glsl, SamplingVolumes, Feature::ShaderEffects, Feature::Float32RenderTargets, Feature::Texture3DStorage) {
+    // Texel (x, y, z) of level l is (x, y, z, l) fifths.
+    Texture3D volume(device, {.width = 2, .height = 2, .depth = 2, .mipmaps = true});
+    std::array<Color, 8> texels;
+    for (int i = 0; i < 8; ++i) texels[i] = Color::FromVector(Vector4(i & 1, i >> 1 & 1, i >> 2, 0) / 5.f);
+    volume.SetData(texels);
+    volume.SetData(std::array{Color{0, 0, 0, 51}}, 1);
+    device.SetTexture(1, volume);
+    device.SetSamplerState(1, SamplerState::PointClamp);
+    Check(device, "layout(binding = 1) uniform sampler3D t; in vec2 uv;",
+          {
+              {"return 5 * texture(t, vec3(0.7, uv.y, 0.8));", {1, 0, 1, 0}},
+              {"return 5 * texture(t, vec3(0, 0, uv.x * 4));", {0, 0, 0, 1}},
+              {"return 5 * textureLod(t, vec3(x), 2 * x);", {0, 0, 0, 1}},
+              {"return 5 * textureProj(t, vec4(0.5, 1.5, 1.5, 2));", {0, 1, 1, 0}},
+              {"return 5 * textureOffset(t, vec3(uv, 0.1), ivec3(0, 0, 1));", {0, 0, 1, 0}},
+              {"return 5 * texelFetch(t, ivec3(1, n - 2, 0), 0);", {1, 1, 0, 0}},
+              {"return vec4(textureSize(t, n - 2), textureQueryLevels(t));", {1, 1, 1, 2}},
+          });
+}
+
+CONFORMANCE(Glsl, SamplingShadows, Feature::ShaderEffects, Feature::Float32RenderTargets, Feature::ShadowSampling) {
+    const RenderTarget2D map(device, {.width = 2, .height = 2, .depth = DepthFormat::Depth24, .sampledDepth = true});
+    device.SetRenderTarget(map);
+    device.Clear(ClearOptions::All, Color::Black, 0.75f);
+    DrawQuad(device, {0, 0, 1, 1}, Color::White, 0.25f);
+    device.SetRenderTarget(nullptr);
+    device.SetTexture(1, map.DepthTexture());
+    device.SetSamplerState(1, SamplerState::PointClamp);
+    Check(device, "layout(binding = 1) uniform sampler2DShadow t; in vec2 uv;",
+          {
+              {"return vec4(texture(t, vec3(uv, x)), texture(t, vec3(uv, 0.2)), textureLod(t, vec3(1 - uv, x), 0.0),"
+               "textureGrad(t, vec3(1 - uv, 0.8), vec2(0), vec2(0)));",
+               {0, 1, 1, 0}},
+              {"return vec4(textureProj(t, vec4(uv, 0.4, 2)), textureOffset(t, vec3(uv, x), ivec2(1, 0)), "
+               "textureSize(t, 0));",
+               {1, 1, 2, 2}},
+              {"return textureGather(t, vec2(x), x);", {1, 1, 1, 0}},
+          });
+}
+
+CONFORMANCE(Glsl, SamplingInTheVertexStage, Feature::ShaderEffects, Feature::VertexTextures) {
+    ShaderEffect effect(device, {R"(#version 450
+        layout(binding = 17) uniform sampler2D t;
+        in vec4 position; out vec4 tint;
+        void main() {
+            gl_Position = position;
+            tint = vec4(texture(t, vec2(0.9)).x, textureLod(t, vec2(0), 2.0).z, texelFetch(t, ivec2(0, 1), 1).y,
+                        textureSize(t, 0).x / 5.0);
+        })",
+                                 "in vec4 tint; out vec4 result; void main() { result = tint; }"});
+    effect.Set("t", Numbered(device));
+    device.SetVertexSamplerState(1, SamplerState::PointClamp);
+    EXPECT_TRUE(IsAll(Shaded(effect), {153, 102, 51, 204}, 1));
 }
 
 CONFORMANCE(Glsl, RandomShadersAgreeWithTheSoftwareRenderer, Feature::ShaderEffects) {

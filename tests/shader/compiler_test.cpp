@@ -4,9 +4,11 @@
 #include <gtest/gtest.h>
 
 #include <random>
+#include <spirv-tools/optimizer.hpp>
 
 #include "base/files.hpp"
 #include "shader/embedded.hpp"
+#include "shader/loop_bounds.hpp"
 #include "support/random_shader.hpp"
 #include "support/scratch_folder.hpp"
 
@@ -94,15 +96,66 @@ TEST(Compiler, TakesFilesAsUsersSaveThemAndNamesTheLineOfAnError) {
 
 TEST(Compiler, RefusesWhatWouldOtherwiseBeDropped) {
     const auto fragment = [](const char* source) { return [=] { Build(kPlainVertex, source); }; };
-    EXPECT_THAT(fragment("uniform float t = 2.0; void main() {}"),
-                ThrowsMessage<LoadError>(HasSubstr("fragment shader:2: 't' : a uniform cannot")));
     EXPECT_THAT(fragment("in vec2 lost; out vec4 r; void main() { r = lost.xyxy; }"),
                 ThrowsMessage<LoadError>(HasSubstr("lost")));
     EXPECT_THAT(fragment("layout(binding = 20) uniform sampler2D far; void main() {}"),
                 ThrowsMessage<LoadError>(HasSubstr("far")));
-    for (const char* source : {"uniform sampler2DArray odd; void main() {}", "uniform sampler2D odd[2]; void main() {}",
-                               "buffer odd { float x; }; void main() {}", "out ivec4 odd; void main() {}"})
+    for (const char* source :
+         {"uniform sampler2DArray odd; void main() {}", "uniform sampler2D odd[21]; void main() {}",
+          "uniform A { float x; } odd[2]; void main() {}", "buffer odd { float x; }; void main() {}",
+          "out ivec4 odd; void main() {}"})
         EXPECT_THAT(fragment(source), ThrowsMessage<NotSupportedError>(HasSubstr("odd")));
+}
+
+TEST(Compiler, RefusesWhatIsPastALimit) {
+    const auto repeated = [](std::string_view text, int times) {
+        std::string all;
+        while (times-- > 0) all += text;
+        return all;
+    };
+    const auto main = [](const std::string& body) {
+        return [=] { Build(kPlainVertex, "in vec4 v; out vec4 r; void main() { " + body + " }"); };
+    };
+    EXPECT_THAT(main(repeated("{", 300) + repeated("}", 300)), ThrowsMessage<LoadError>(HasSubstr(":2: brackets")));
+    EXPECT_THAT(main("r = v" + repeated(" + v", 100'000) + ";"), ThrowsMessage<LoadError>(HasSubstr("operators")));
+    EXPECT_THAT(main(repeated("if (v.x > 0.0) r = v; else ", 300) + "r = -v;"),
+                ThrowsMessage<NotSupportedError>(HasSubstr("nested")));
+    EXPECT_THAT(main(repeated("if (v.x > 0.0) r = v; else ", 5000) + "r = -v;"),
+                ThrowsMessage<LoadError>(HasSubstr("else")));
+}
+
+TEST(LoopBounds, LeaveShortCountedLoopsAlone) {
+    const auto isBounded = [](const std::string& body) {
+        const Program program = Build(kPlainVertex,
+                                      "uniform int n; out vec4 r; void Add(inout int i) { ++i; }"
+                                      "void Many() { for (int j = 0; j < 64; ++j) r += 1.0; }"
+                                      "void main() { r = vec4(0); " +
+                                          body + " }");
+        return BoundLoops(program, {}).has_value();
+    };
+    EXPECT_FALSE(isBounded("for (int y = -2; y <= 2; y++) for (float x = 0.0; x < 1.0; x += 0.25) r += x;"));
+    EXPECT_FALSE(isBounded("for (uint i = 0u; i < 4u; ++i) Many();"));
+    for (const char* body : {"for (int i = 0; i < 64; ++i) Many();", "for (int i = 0; i < n; ++i) r += 1.0;",
+                             "for (int i = 0; i < 4; ++i) i -= n;", "for (int i = 0; i < 4; ++i) Add(i);",
+                             "for (int i = 0; i < 4; i += 0) r += 1.0;", "for (int i = 0; i < 4; --i) r += 1.0;"})
+        EXPECT_TRUE(isBounded(body)) << body;
+}
+
+TEST(LoopBounds, GiveValidSpirvWhateverShapeTheLoopsHave) {
+    int bounded = 0;
+    for (unsigned seed = 0; seed < 8; ++seed) {
+        std::vector<std::uint32_t> words = CompileGlsl({.fragment = {test::RandomShader(seed).Text()}}).fragment;
+        if (seed % 2) {
+            spvtools::Optimizer optimiser(SPV_ENV_VULKAN_1_0);
+            ASSERT_TRUE(optimiser.RegisterPerformancePasses().Run(words.data(), words.size(), &words));
+        }
+        const std::optional<Program> program = BoundLoops(LinkForSprites(words), {.reports = {true, true, true}});
+        if (!program) continue;
+        ++bounded;
+        EXPECT_NO_THROW(ValidateSpirv(program->fragment)) << seed;
+        EXPECT_EQ(program->reflection.storage.size(), 1u);
+    }
+    EXPECT_GT(bounded, 3);
 }
 
 TEST(Compiler, DamagedSpirvIsRefusedOrLowered) {

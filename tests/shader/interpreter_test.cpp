@@ -81,6 +81,35 @@ TEST(Interpreter, AnEndlessLoopIsAnErrorButNotInSpareOrDiscardedLanes) {
     EXPECT_THROW(rig.Run(*KernelOf("for (;;) {}"), 1), InvalidOperationError);
 }
 
+TEST(Interpreter, DividesByConstantsExactly) {
+    std::mt19937 random(8);
+    KernelRig rig;
+    for (const std::uint32_t divisor : {1u, 3u, 7u, 10u, 641u, 4096u, 0x7fffffffu, 0x80000001u, 0xffffffffu}) {
+        std::array<std::uint32_t, kBatchLanes> dividends{0, ~0u, divisor, divisor - 1};
+        std::generate(dividends.begin() + 4, dividends.end(), [&] { return random() >> random() % 32; });
+        rig.inputs[0] = std::bit_cast<Row>(dividends);
+        rig.Run(*KernelOf(fmt::format("result = vec4(uintBitsToFloat(floatBitsToUint(uv.x) / {}u));", divisor)),
+                kBatchLanes);
+        for (int lane = 0; lane < kBatchLanes; ++lane)
+            ASSERT_EQ(std::bit_cast<std::uint32_t>(rig.outputs[0].lanes[lane]), dividends[lane] / divisor) << divisor;
+    }
+}
+
+TEST(Interpreter, OrdersGroupsOnlyWhereTheOrderShows) {
+    const auto orders = [](const std::string& body) {
+        const Program program = Link(CompileGlsl({.compute = {"buffer A { uint x, y, a[]; }; buffer B { uint b[]; };"
+                                                              "void main() { uint i = gl_WorkGroupID.x; " +
+                                                              body + " }"}})
+                                         .Stages());
+        return MakeCpuKernel(program, Stage::Compute, 0, simd::ChooseLevel())->Info().ordersGroups;
+    };
+    EXPECT_FALSE(orders("atomicAdd(a[b[i]], 1u);"));
+    EXPECT_FALSE(orders("atomicAdd(x, i); atomicMax(y, i); b[i] = i;"));
+    for (const char* body : {"b[atomicAdd(x, 1u)] = i;", "atomicExchange(x, i);", "atomicAdd(x, i); atomicOr(x, i);",
+                             "atomicAdd(a[i], 1u); atomicMin(a[1], 1u);", "atomicAdd(a[i], 1u); b[i] = a[i];"})
+        EXPECT_TRUE(orders(body)) << body;
+}
+
 TEST(Interpreter, RefusesByName) {
     const auto refuses = [](const char* name) {
         return testing::ThrowsMessage<NotSupportedError>(testing::HasSubstr(name));

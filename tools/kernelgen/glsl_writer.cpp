@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "renderers/opengl/glsl.hpp"
+#include "shader/loop_bounds.hpp"
 
 namespace tessera::kernelgen {
 
@@ -9,7 +10,7 @@ std::string WriteGlsl([[maybe_unused]] const shader::Program& program, [[maybe_u
 #if TESSERA_TRANSLATES_GLSL
     // The oldest version that can say it, which every later driver takes too.
     const int version = program.compute.empty() && program.reflection.storage.empty() ? 330 : 430;
-    const frame::ProgramDesc desc{std::make_shared<shader::Program>(program)};
+    const frame::ProgramDesc desc{std::make_shared<shader::Program>(shader::BoundLoops(program, {}).value_or(program))};
     std::string text = fmt::format("constexpr EmbeddedGlsl {}[]{{\n", name);
     for (const bool depthFromZero : {false, true})
         for (const auto& stage : opengl::TranslateToGlsl(desc, {.version = version, .depthFromZero = depthFromZero}))

@@ -87,11 +87,12 @@ std::string Initialiser(const KernelInfo& info) {
         "{{.inputs = {:#x}, .outputs = {:#x}, .flatInputs = {:#x}, .screenLinearInputs = {:#x}, .readsVertexIndex = "
         "{}, "
         ".readsInstanceIndex = {}, .readsFragCoord = {}, .readsFrontFacing = {}, .discards = {}, .writesDepth = {}, "
-        ".needsQuads = {}, .slopes = {{{{{}}}}}, .scratchRows = {}, .constantBytes = {}, .ordersGroups = {}, "
-        ".uniformRegisters = {:#x}}}",
+        ".needsQuads = {}, .slopes = {{{{{}}}}}, .scratchRows = {}, .constantBytes = {}, "
+        ".hasStorageAtomics = {}, .ordersGroups = {}, .uniformRegisters = {:#x}}}",
         info.inputs, info.outputs, info.flatInputs, info.screenLinearInputs, info.readsVertexIndex,
         info.readsInstanceIndex, info.readsFragCoord, info.readsFrontFacing, info.discards, info.writesDepth,
-        info.needsQuads, slopes, info.scratchRows, info.constantBytes, info.ordersGroups, info.uniformRegisters);
+        info.needsQuads, slopes, info.scratchRows, info.constantBytes, info.hasStorageAtomics, info.ordersGroups,
+        info.uniformRegisters);
 }
 
 int SizeOf(const Schedule& schedule) {

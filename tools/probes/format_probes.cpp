@@ -157,10 +157,21 @@ void Store(Climb& climb, SurfaceFormat format, bool writes) {
     climb.Expect(Picture(format), [&] { return result.ToImage(); });
 }
 
+void Count(Climb& climb) {
+    const Texture2D counts(climb.device, {.width = 2, .height = 1, .format = SurfaceFormat::Single, .storage = true});
+    // Each adds a quarter of the bits of 1.0, so the texels end as 1 and 0.
+    ComputeEffect effect(climb.device,
+                         Glsl("layout(local_size_x = 4) in; layout(binding = 0, r32ui) uniform uimage2D counts;",
+                              "imageAtomicAdd(counts, ivec2(0), 0x3f800000u / 4u);"));
+    climb.device.SetStorageImage(0, counts);
+    effect.Dispatch(1);
+    climb.Expect(AsPixels(std::array{1.0f, 0.0f}), [&] { return AsPixels(counts.GetData<float>()); });
+}
+
 }  // namespace
 
 Probe FormatProbe(SurfaceFormat format, FormatUsage usage) {
-    if (usage == FormatUsage::StorageAtomic) return {};
+    if (usage == FormatUsage::StorageAtomic) return format == SurfaceFormat::Single ? Probe(Count) : Probe();
     return [=](Climb& climb) {
         switch (usage) {
             case FormatUsage::Sampled: return Sample(climb, format, 1);

@@ -167,6 +167,9 @@ struct Traits {
     /// A timestamp is a count of ticks that wraps round.
     int timestampBits = 64;
     double nanosecondsPerTick = 1;
+    /// For each shader::Stage, how many storage resources it can have if it stores to one.
+    std::array<std::size_t, 3> writableBuffers{};
+    bool isLlvmpipe = false;
 };
 
 enum class QueryKind { Occlusion, Timestamp };

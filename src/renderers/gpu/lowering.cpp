@@ -116,11 +116,12 @@ Bindings Lowering::LowerShading(const frame::Shading& shading) {
             work_.textures.push_back(LowerTexture(binding, reflection.samplers[i++].shape));
     }
     if (!sameProgram || shading.storage != lastShading_.storage) {
-        bindings.storage = {std::uint32_t(work_.storage.size()), shading.storage.count};
+        bindings.storage = {std::uint32_t(work_.storage.size()), std::uint32_t(reflection.storage.size())};
         for (const frame::StorageBinding& binding : shading.storage.In(frame_->storage)) {
             work_.storage.push_back(binding.image ? StorageUse{{}, &objects_[binding.image], binding.level}
                                                   : StorageUse{OnGpu(binding.buffer, traits_.storageAlignment)});
         }
+        if (reflection.storage.size() > shading.storage.count) work_.storage.push_back(objects_.Loops().Flag());
     }
     lastShading_ = shading;
     return bindings;

@@ -38,7 +38,7 @@ void Objects::Create(frame::BufferId id, const frame::BufferDesc& desc) {
 }
 
 void Objects::Create(frame::ProgramId id, const frame::ProgramDesc& desc) {
-    programs_.Emplace(id, backend_.CreateProgram(desc));
+    programs_.Emplace(id, backend_.CreateProgram(loops_.Guarded(desc)));
 }
 
 std::size_t Objects::SamplerHash::operator()(const SamplerDesc& desc) const {

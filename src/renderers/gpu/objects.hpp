@@ -8,6 +8,7 @@
 
 #include "frame/resource_table.hpp"
 #include "renderers/gpu/backend.hpp"
+#include "renderers/gpu/loop_guard.hpp"
 
 namespace tessera::gpu {
 
@@ -34,6 +35,8 @@ public:
     void Discard(frame::TextureId id, Garbage& garbage) { Discard(textures_, id, garbage); }
     void Discard(frame::BufferId id, Garbage& garbage) { Discard(buffers_, id, garbage); }
     void Discard(frame::ProgramId id, Garbage& garbage) { Discard(programs_, id, garbage); }
+
+    LoopGuard& Loops() { return loops_; }
 
     // These are made on first use.
 
@@ -67,6 +70,7 @@ private:
 
     Backend& backend_;
     TransientPool& transients_;
+    LoopGuard loops_{backend_, transients_};
     Table<frame::TextureId, Texture> textures_;
     Table<frame::BufferId, Buffer> buffers_;
     Table<frame::ProgramId, Program> programs_;

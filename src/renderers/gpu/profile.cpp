@@ -43,6 +43,7 @@ void CompleteFormat(CapabilityProfile& profile, SurfaceFormat format) {
     const bool image = profile.Has(Feature::ComputeImageBinding) && stored && declarable && support.Has(StorageWrite);
     support.Set(StorageRead, image);
     support.Set(StorageWrite, image);
+    support.Set(StorageAtomic, image && format == SurfaceFormat::Single && support.Has(StorageAtomic));
 }
 
 }  // namespace

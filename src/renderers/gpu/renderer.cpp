@@ -67,6 +67,7 @@ public:
 
     bool Wait(std::uint64_t serial, std::chrono::nanoseconds timeout) override {
         const auto lock = Enter();
+        if (timeout == kForever && serial >= lastSerial_) objects_.Loops().Check();
         for (int age = 1; age < kBatchCount; ++age) {
             const int newest = (open_ + kBatchCount - age) % kBatchCount;
             if (batches_[newest].running && batches_[newest].serial <= serial) return RetireUpTo(newest, timeout);
@@ -98,15 +99,18 @@ public:
                        lowering_.LowerOwnSprites({&quad, 1}, state, {&source, &objects_.SamplerFor(sampler)}));
         // Waiting for the frame does not wait for the display.
         SubmitBatch(lastSerial_ + 1);
+        objects_.Loops().CheckNowAndThen();
     }
 
     void ReadTexture(const frame::TextureRegion& region, std::span<std::byte> bytes) override {
         const auto lock = Enter();
+        objects_.Loops().Check();
         backend_->Read(objects_[region.texture], region, bytes);
     }
 
     void ReadBuffer(frame::BufferId id, std::uint32_t offset, std::span<std::byte> bytes) override {
         const auto lock = Enter();
+        objects_.Loops().Check();
         Buffer& buffer = objects_[id];
         if (buffer.shadow) std::ranges::copy(buffer.shadow->Read({offset, std::uint32_t(bytes.size())}), bytes.begin());
         else if (!bytes.empty()) backend_->Read(buffer, offset, bytes);

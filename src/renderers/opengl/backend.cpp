@@ -25,7 +25,13 @@ public:
                    .baseVertex = gl_.DrawElementsInstancedBaseVertex != nullptr,
                    .restartsStrips = es,
                    .surfaceIsBottomUp = true,
-                   .timestampBits = TimestampBits()};
+                   .timestampBits = TimestampBits(),
+                   .isLlvmpipe = gl_.Text(GL_RENDERER).starts_with("llvmpipe")};
+        if (gl_.DispatchCompute) {
+            traits_.writableBuffers = {std::size_t(gl_.Integer(GL_MAX_VERTEX_SHADER_STORAGE_BLOCKS)),
+                                       std::size_t(gl_.Integer(GL_MAX_FRAGMENT_SHADER_STORAGE_BLOCKS)),
+                                       std::size_t(gl_.Integer(GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS))};
+        }
         gl_.Check();
     }
 
@@ -132,6 +138,8 @@ public:
     }
 
     void Read(gpu::Buffer& buffer, std::uint32_t offset, std::span<std::byte> bytes) override {
+        // Draws are not followed by a barrier, though they may store to the flag of gpu::LoopGuard.
+        if (gl_.Barrier) gl_.Barrier(GL_BUFFER_UPDATE_BARRIER_BIT);
         Bind(GL_COPY_READ_BUFFER, buffer);
         std::memcpy(bytes.data(), Map(GL_COPY_READ_BUFFER, offset, bytes.size(), GL_MAP_READ_BIT), bytes.size());
         gl_.UnmapBuffer(GL_COPY_READ_BUFFER);
@@ -257,7 +265,7 @@ private:
         profile.Set(ComputeShaders, compute, compute ? "" : kNoCompute);
         profile.Set(IndirectDrawing, compute, compute ? gpu::kUncheckedCounts : kNoCompute);
         profile.Set(ComputeImageBinding, compute,
-                    compute && gl_.es ? "an image must be readonly or writeonly unless it is r32f" : "");
+                    compute && gl_.es ? "an image must be readonly or writeonly unless it is r32f, r32i or r32ui" : "");
     }
 
     void DescribeLimits(CapabilityProfile& profile) const {

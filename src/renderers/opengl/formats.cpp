@@ -177,6 +177,8 @@ std::array<FormatSupport, kSurfaceFormatCount> ProbeFormats(const Driver& gl) {
         support.Set(FormatUsage::RenderTarget, target);
         support.Set(FormatUsage::Blendable, !float32 || gl.Has({.desktop = 33, .extensions = {"GL_EXT_float_blend"}}));
         support.Set(FormatUsage::StorageWrite, true);
+        support.Set(FormatUsage::StorageAtomic,
+                    gl.Has({.desktop = 42, .es = 32, .extensions = {"GL_OES_shader_image_atomic"}}));
         if (target) support.sampleCounts = ExactSampleCounts(gl, native.internal) & depthSampleCounts;
     }
     return formats;

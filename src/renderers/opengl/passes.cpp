@@ -243,9 +243,10 @@ void Passes::Bind(const gpu::Bindings& bindings, const gpu::WorkList& work) {
 void Passes::BindStorage(const gpu::Bindings& bindings, const gpu::WorkList& work) const {
     for (GLuint index = 0; const gpu::StorageUse& use : bindings.storage.In(work.storage)) {
         if (use.image) {
+            const std::array<GLenum, 3> formats{FormatOf(use.image->desc.format).internal, GL_R32I, GL_R32UI};
+            const GLenum format = formats.at(std::size_t(bindings.program->Reflection().storage[index].imageType));
             gl_.BindImageTexture(index++, Native(use.image).name, use.level,
-                                 use.image->desc.shape != frame::TextureShape::Flat, 0, GL_READ_WRITE,
-                                 FormatOf(use.image->desc.format).internal);
+                                 use.image->desc.shape != frame::TextureShape::Flat, 0, GL_READ_WRITE, format);
         } else {
             gl_.BindBufferRange(GL_SHADER_STORAGE_BUFFER, index++, NameOf(use.buffer.buffer), use.buffer.offset,
                                 use.buffer.bytes);

@@ -21,13 +21,17 @@ public:
     frame::RendererInfo Describe() const override { return DescribeDevice(vk_); }
 
     gpu::Traits GetTraits() const override {
+        const std::size_t buffers = vk_.properties.limits.maxPerStageDescriptorStorageBuffers;
         return {.uniformAlignment = std::uint32_t(vk_.properties.limits.minUniformBufferOffsetAlignment),
                 .storageAlignment = std::uint32_t(vk_.properties.limits.minStorageBufferOffsetAlignment),
                 .maxInstanceFrequency = vk_.maxInstanceFrequency,
                 // The validation layer finds each call's device in a table that it changes with no lock.
                 .needsDriverLock = vk_.messenger != VK_NULL_HANDLE,
                 .timestampBits = vk_.timestampBits,
-                .nanosecondsPerTick = vk_.properties.limits.timestampPeriod};
+                .nanosecondsPerTick = vk_.properties.limits.timestampPeriod,
+                .writableBuffers = {vk_.features.vertexPipelineStoresAndAtomics ? buffers : 0,
+                                    vk_.features.fragmentStoresAndAtomics ? buffers : 0, buffers},
+                .isLlvmpipe = std::string_view(vk_.properties.deviceName).starts_with("llvmpipe")};
     }
 
     /// Vulkan ties nothing to a thread.

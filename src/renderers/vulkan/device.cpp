@@ -42,7 +42,8 @@ VkPhysicalDeviceFeatures Wanted(const VkPhysicalDeviceFeatures& offered) {
     for (const auto feature :
          {&Features::robustBufferAccess, &Features::fullDrawIndexUint32, &Features::independentBlend,
           &Features::fillModeNonSolid, &Features::samplerAnisotropy, &Features::textureCompressionBC,
-          &Features::occlusionQueryPrecise, &Features::shaderImageGatherExtended})
+          &Features::occlusionQueryPrecise, &Features::shaderImageGatherExtended,
+          &Features::vertexPipelineStoresAndAtomics, &Features::fragmentStoresAndAtomics})
         wanted.*feature = offered.*feature;
     return wanted;
 }

@@ -92,6 +92,8 @@ void DescribeFormats(const Device& vk, CapabilityProfile& profile) {
                     format != kReversed4444 && offers(VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT |
                                                       VK_FORMAT_FEATURE_BLIT_SRC_BIT | VK_FORMAT_FEATURE_BLIT_DST_BIT));
         support.Set(FormatUsage::Blendable, offers(VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT));
+        // Every device has atomics on the integer views of a Single texture.
+        support.Set(FormatUsage::StorageAtomic, true);
         support.Set(FormatUsage::StorageWrite, offers(VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT));
         if (support.Has(FormatUsage::RenderTarget))
             support.sampleCounts = SampleCountsOf(vk, format, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT) & depthSampleCounts;

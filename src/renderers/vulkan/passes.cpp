@@ -198,7 +198,10 @@ VkDescriptorSet Passes::StorageSet(const Program& program, std::span<const gpu::
             if (resource.image) {
                 Texture& texture = Native(*resource.image);
                 commands_.Prepare(texture.texels, written ? kStorageWritten : kStorageRead);
-                const VkDescriptorImageInfo image{{}, texture.StorageView(resource.level), VK_IMAGE_LAYOUT_GENERAL};
+                const VkDescriptorImageInfo image{
+                    {},
+                    texture.StorageView(resource.level, program.Reflection().storage[i].imageType),
+                    VK_IMAGE_LAYOUT_GENERAL};
                 Write(set, i, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, &image, nullptr);
             } else {
                 PrepareBuffer(resource.buffer, written ? kStorageWritten : kBufferRead);

@@ -80,13 +80,15 @@ VkImageView Texture::AttachmentView(int layer) {
                                               .subresourceRange = {Drawn().aspects, 0, 1, std::uint32_t(layer), 1}});
 }
 
-VkImageView Texture::StorageView(int level) {
-    storageViews_.resize(desc.levels);
-    if (storageViews_[level]) return storageViews_[level];
-    return MakeView(storageViews_[level],
+VkImageView Texture::StorageView(int level, shader::ScalarType type) {
+    const std::array formats{format, VK_FORMAT_R32_SINT, VK_FORMAT_R32_UINT};
+    storageViews_.resize(desc.levels * formats.size());
+    Owned<VkImageView>& view = storageViews_[level * formats.size() + std::size_t(type)];
+    if (view) return view;
+    return MakeView(view,
                     {.image = texels.handle,
                      .viewType = ViewTypeOf(desc.shape),
-                     .format = format,
+                     .format = formats.at(std::size_t(type)),
                      .subresourceRange = {texels.aspects, std::uint32_t(level), 1, 0, VK_REMAINING_ARRAY_LAYERS}});
 }
 
@@ -119,6 +121,7 @@ std::unique_ptr<Texture> Resources::CreateTexture(const frame::TextureDesc& desc
         // Any colour texture may be presented.
         if (desc.sampled || !depth) info.usage |= VK_IMAGE_USAGE_SAMPLED_BIT;
         if (desc.storage) info.usage |= VK_IMAGE_USAGE_STORAGE_BIT;
+        if (desc.storage && info.format == VK_FORMAT_R32_SFLOAT) info.flags |= VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT;
         if (desc.renderTarget || depth) info.usage |= attachment;
         if (desc.shape == TextureShape::Cube) info.flags |= VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT;
         if (info.format == VK_FORMAT_R8G8B8A8_SRGB && vk_.surface) info.flags |= VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT;

@@ -22,7 +22,7 @@ public:
     // Views are made on first use.
     VkImageView SampledView(bool undecoded);
     VkImageView AttachmentView(int layer);
-    VkImageView StorageView(int level);
+    VkImageView StorageView(int level, shader::ScalarType type);
 
     VkFormat format{};
     /// A multisampled depth texture has no texels, and the swap chain owns its own.
