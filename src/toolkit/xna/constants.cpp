@@ -100,6 +100,11 @@ ConstantTable ReadConstantTable(Bytes table, const Scope& scope, std::uint32_t f
             Placer(table, symbol, variable, scope.budget, result).Place(symbol.type);
             continue;
         }
+        constexpr std::uint16_t kVolumeSampler = 13, kCubeSampler = 14;
+        const std::uint16_t kind = From(table, symbol.type).Read<SymbolType>().kind;
+        for (int k = 0; k < symbol.count && (kind == kVolumeSampler || kind == kCubeSampler); ++k)
+            result.shapes[symbol.first + k] =
+                kind == kCubeSampler ? shader::SamplerShape::Cube : shader::SamplerShape::Volume;
         for (std::size_t k = 0; k < std::min<std::size_t>(symbol.count, variable.samplers.size()); ++k)
             result.samplers[symbol.first + int(k)] = variable.samplers[k];
     }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/byte_reader.hpp"
+#include "shader/program.hpp"
 
 namespace tessera::xna {
 
@@ -75,6 +76,8 @@ struct ConstantTable {
     std::uint32_t end = kFloats;
     /// From a sampler register to one of EffectFile::samplers.
     std::map<int, std::size_t> samplers;
+    /// For the sampler registers whose type says.
+    std::map<int, shader::SamplerShape> shapes;
 };
 
 /// Reads a CTAB comment, of which no float register may reach `floatRegisters`.

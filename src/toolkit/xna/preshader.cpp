@@ -3,9 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/trigonometry.hpp"
+#include "shader/scalar_functions.hpp"
+
 namespace tessera::xna {
 namespace {
 
+using namespace shader::scalar;
 using Table = Preshader::Table;
 using Cell = Preshader::Cell;
 
@@ -13,28 +17,28 @@ constexpr std::uint32_t kMove = 0x100, kDot = 0x500, kEnd = 0xFFFF, kMaxRegister
 
 using Operation = double (*)(double a, double b, double c);
 
-/// Null for the dot product and for what is unknown. The C library's last bit is lost in rounding to a float.
+/// Null for the dot product and for what is unknown.
 Operation OperationOf(std::uint32_t opcode) {
     switch (opcode) {
         case kMove: return [](double a, double, double) { return a; };
         case 0x101: return [](double a, double, double) { return -a; };
         case 0x103: return [](double a, double, double) { return 1 / a; };
         case 0x104: return [](double a, double, double) { return a - std::floor(a); };
-        case 0x105: return [](double a, double, double) { return std::exp2(a); };
-        case 0x106: return [](double a, double, double) { return a == 0 ? 0 : std::log2(std::abs(a)); };
+        case 0x105: return [](double a, double, double) { return double(Exp2(float(a))); };
+        case 0x106: return [](double a, double, double) { return a == 0 ? 0 : double(Log2(float(std::abs(a)))); };
         case 0x107: return [](double a, double, double) { return 1 / std::sqrt(std::abs(a)); };
-        case 0x108: return [](double a, double, double) { return std::sin(a); };
-        case 0x109: return [](double a, double, double) { return std::cos(a); };
-        case 0x10A: return [](double a, double, double) { return std::asin(a); };
-        case 0x10B: return [](double a, double, double) { return std::acos(a); };
-        case 0x10C: return [](double a, double, double) { return std::atan(a); };
+        case 0x108: return [](double a, double, double) { return double(SinCos(float(a)).sine); };
+        case 0x109: return [](double a, double, double) { return double(SinCos(float(a)).cosine); };
+        case 0x10A: return [](double a, double, double) { return double(Asin(float(a))); };
+        case 0x10B: return [](double a, double, double) { return double(Acos(float(a))); };
+        case 0x10C: return [](double a, double, double) { return double(Atan2(float(a), 1)); };
         case 0x200: return [](double a, double b, double) { return a < b ? a : b; };
         case 0x201: return [](double a, double b, double) { return a > b ? a : b; };
         case 0x202: return [](double a, double b, double) { return double(a < b); };
         case 0x203: return [](double a, double b, double) { return double(a >= b); };
         case 0x204: return [](double a, double b, double) { return a + b; };
         case 0x205: return [](double a, double b, double) { return a * b; };
-        case 0x206: return [](double a, double b, double) { return std::atan2(a, b); };
+        case 0x206: return [](double a, double b, double) { return double(Atan2(float(a), float(b))); };
         case 0x208: return [](double a, double b, double) { return a / b; };
         case 0x300: return [](double a, double b, double c) { return a >= 0 ? b : c; };
         case 0x301: return [](double a, double b, double c) { return a != 0 ? b : c; };

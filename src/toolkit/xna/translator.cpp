@@ -8,6 +8,8 @@
 #include <set>
 
 #include "tessera/states.hpp"
+#include "toolkit/xna/bytecode.hpp"
+#include "toolkit/xna/texture_stages.hpp"
 
 namespace tessera::xna {
 namespace {
@@ -20,56 +22,6 @@ constexpr std::uint32_t kEndToken = 0xFFFF;
 /// Direct3D's own limits.
 constexpr std::size_t kMaxInstructions = 32768, kMaxNesting = 28;
 constexpr std::uint32_t kInputs = 16, kOutputs = 12;
-
-/// D3DSHADER_PARAM_REGISTER_TYPE.
-enum class File {
-    Temporary = 0,
-    Input = 1,
-    Constant = 2,
-    AddressOrTexture = 3,
-    Rasterizer = 4,
-    VertexColor = 5,
-    Output = 6,
-    Integer = 7,
-    Color = 8,
-    Depth = 9,
-    Sampler = 10,
-    Boolean = 14,
-    Loop = 15,
-    Miscellaneous = 17,
-    Predicate = 19,
-};
-
-/// D3DSHADER_INSTRUCTION_OPCODE_TYPE, for those that are not in kFormulas.
-enum Opcode : std::uint32_t {
-    kNop = 0,
-    kM4x4 = 20,
-    kM3x2 = 24,
-    kCall = 25,
-    kCallIfNotZero = 26,
-    kLoop = 27,
-    kEndLoop = 29,
-    kDeclare = 31,
-    kRepeat = 38,
-    kEndRepeat = 39,
-    kIf = 40,
-    kIfCompare = 41,
-    kElse = 42,
-    kEndIf = 43,
-    kBreak = 44,
-    kBreakCompare = 45,
-    kDefineBoolean = 47,
-    kDefineInteger = 48,
-    kKill = 65,
-    kSample = 66,
-    kDefine = 81,
-    kSlopeX = 91,
-    kSlopeY = 92,
-    kSampleGradient = 93,
-    kSetPredicate = 94,
-    kSampleLevel = 95,
-    kBreakPredicate = 96,
-};
 
 struct Formula {
     std::uint32_t opcode;
@@ -108,32 +60,11 @@ constexpr Formula kFormulas[] = {
     {46, 1, "floor({0} + 0.5)"},                                                                    // mova
     {78, 1, "vec4(exp2({0}.w))"},                                                                   // expp
     {79, 1, "vec4(max(log2(abs({0}.w)), -3.4e38))"},                                                // logp
-    {88, 3, "mix({2}, {1}, greaterThanEqual({0}, vec4(0.0)))"},                                     // cmp
-    {90, 3, "vec4(dot({0}.xy, {1}.xy) + {2}.w)"},                                                   // dp2add
+    {kConditional, 3, "mix({2}, {1}, greaterThan({0}, vec4(0.5)))"},
+    {88, 3, "mix({2}, {1}, greaterThanEqual({0}, vec4(0.0)))"},  // cmp
+    {90, 3, "vec4(dot({0}.xy, {1}.xy) + {2}.w)"},                // dp2add
     {kSlopeX, 1, "dFdx({0})"},
     {kSlopeY, 1, "dFdy({0})"},
-};
-
-/// The token of an operand.
-struct Register {
-    std::uint32_t token;
-
-    File Kind() const { return File((token >> 28 & 7) | (token >> 8 & 0x18)); }
-    std::uint32_t Number() const { return token & 0x7FF; }
-    bool IsIndexed() const { return (token >> 13 & 1) != 0; }
-
-    std::string Swizzle() const {
-        std::string letters;
-        for (int c = 0; c < 4; ++c) letters += "xyzw"[token >> (16 + 2 * c) & 3];
-        return letters;
-    }
-    std::string Mask() const {
-        std::string letters;
-        for (int c = 0; c < 4; ++c)
-            if (token >> (16 + c) & 1) letters += "xyzw"[c];
-        if (letters.empty()) Fail<LoadError>("a shader writes none of a register's components");
-        return letters;
-    }
 };
 
 std::string Literal(float value) {
@@ -157,8 +88,10 @@ public:
         if (version >> 17 != 0x7FFF) Fail<LoadError>("a shader has no version");
         pixel_ = version >> 16 == 0xFFFF;
         model_ = int(version >> 8 & 0xFF);
-        if (model_ != 2 && model_ != 3)
-            Fail<LoadError>("a shader has model {}.{}, and XNA 4.0 takes 2.0 to 3.0", model_, version & 0xFF);
+        if (model_ < 1 || model_ > 3)
+            Fail<LoadError>("a shader has model {}.{}, and Direct3D 9 has 1.1 to 3.0", model_, version & 0xFF);
+        combiner_ = pixel_ && model_ == 1;
+        hasStages_ = combiner_ && (version & 0xFF) < 4;
         shader_.stage = pixel_ ? Stage::Fragment : Stage::Vertex;
     }
 
@@ -172,9 +105,13 @@ public:
                 continue;
             }
             if (++count > kMaxInstructions) Fail<LoadError>("a shader has over {} instructions", kMaxInstructions);
-            operands_ = ByteReader(code_.Take(4 * std::size_t(token >> 24 & 15)));
-            TranslateInstruction(token);
+            // Model 1 does not give an instruction's length, which is found by reading it.
+            operands_ = model_ == 1 ? code_ : ByteReader(code_.Take(4 * std::size_t(token >> 24 & 15)));
+            if (combiner_) TranslateCombinerInstruction(token);
+            else TranslateInstruction(token);
+            if (model_ == 1) code_ = operands_;
         }
+        if (combiner_) Emit("{} = {};", *locals_.insert("color0").first, *locals_.insert("r0").first);
         if (!blocks_.empty()) Fail<LoadError>("a shader ends inside a branch or a loop");
         const auto isPosition = [](const Port& port) { return port.semantic == Semantic{}; };
         if (!pixel_ && std::ranges::none_of(shader_.outputs, isPosition))
@@ -192,6 +129,11 @@ private:
     // ---- Operands
 
     Register Next() { return {Word(operands_)}; }
+
+    Register Peek() const {
+        ByteReader ahead = operands_;
+        return {Word(ahead)};
+    }
 
     [[noreturn]] static void BadRegister(Register operand) {
         Fail<LoadError>("a shader uses register {} of kind {}, which it may not", operand.Number(),
@@ -217,6 +159,10 @@ private:
     std::string Index(Register operand, std::uint32_t count) {
         Require(operand.Number() < count, operand);
         if (!operand.IsIndexed()) return std::to_string(operand.Number());
+        if (model_ == 1) {
+            Require(!pixel_, operand);
+            return fmt::format("uint(int({}.x) + {})", *locals_.insert("a0").first, operand.Number());
+        }
         const Register index = Next();
         Require(index.Kind() == File::Loop || (index.Kind() == File::AddressOrTexture && !pixel_), index);
         const std::string name = index.Kind() == File::Loop ? LoopCounter(index) : Local("a", index, 1);
@@ -251,7 +197,23 @@ private:
         return fmt::format("{}[{} + int(min({}, kOutside))]", array, kFloats / 4, index);
     }
 
+    /// A combiner does not declare its inputs.
+    std::string Implied(std::string variable, Semantic semantic) {
+        if (std::ranges::count(shader_.inputs, semantic, &Port::semantic) == 0)
+            AddPort(shader_.inputs, {semantic, variable});
+        return variable;
+    }
+
+    std::string Coordinate(Register operand) {
+        Require(operand.Kind() == File::AddressOrTexture, operand);
+        return Implied(Local("coordinate", operand, 8), {Usage::TextureCoordinate, int(operand.Number())});
+    }
+
     std::string Readable(Register operand) {
+        if (combiner_ && operand.Kind() == File::Constant) return "clamp(" + Constant(operand) + ", -1.0, 1.0)";
+        if (combiner_ && operand.Kind() == File::Input)
+            return Implied(Element('v', operand, 2), {Usage::Color, int(operand.Number())});
+        if (combiner_ && !hasStages_ && operand.Kind() == File::AddressOrTexture) return Coordinate(operand);
         switch (operand.Kind()) {
             case File::Temporary: return Local("r", operand, 32);
             case File::Input: return Element('v', operand, kInputs);
@@ -270,15 +232,24 @@ private:
     }
 
     std::string Source(Register operand) {
-        std::string value = Readable(operand) + "." + operand.Swizzle();
-        switch (operand.token >> 24 & 15) {
-            case 0: return value;
-            case 1: return "(-" + value + ")";
-            case 11: return "abs(" + value + ")";
-            case 12: return "(-abs(" + value + "))";
-            case 13: return "vec4(equal(" + value + ", vec4(0.0)))";
-            default: Fail<LoadError>("a shader has an unknown modifier on an operand");
-        }
+        // D3DSHADER_PARAM_SRCMOD_TYPE.
+        constexpr std::array kModifiers{"{0}",
+                                        "(-{0})",
+                                        "({0} - 0.5)",
+                                        "(0.5 - {0})",
+                                        "({0} * 2.0 - 1.0)",
+                                        "(1.0 - {0} * 2.0)",
+                                        "(1.0 - {0})",
+                                        "({0} * 2.0)",
+                                        "({0} * -2.0)",
+                                        "({0} / {0}.z)",
+                                        "({0} / {0}.w)",
+                                        "abs({0})",
+                                        "(-abs({0}))",
+                                        "vec4(equal({0}, vec4(0.0)))"};
+        const std::uint32_t modifier = operand.token >> 24 & 15;
+        if (modifier >= kModifiers.size()) Fail<LoadError>("a shader has an unknown modifier on an operand");
+        return fmt::format(fmt::runtime(kModifiers[modifier]), Readable(operand) + "." + operand.Swizzle());
     }
 
     std::string Source() { return Source(Next()); }
@@ -294,10 +265,11 @@ private:
     std::string Writable(Register operand) {
         const int number = int(operand.Number());
         const File file = operand.Kind();
-        if (file == File::Temporary || file == File::Predicate || (file == File::AddressOrTexture && !pixel_))
+        if (file == File::Temporary || file == File::Predicate ||
+            (file == File::AddressOrTexture && (!pixel_ || hasStages_)))
             return Readable(operand);
         if (pixel_) {
-            Require(file == File::Color || file == File::Depth, operand);
+            Require(!combiner_ && (file == File::Color || file == File::Depth), operand);
             return file == File::Color ? Local("color", operand, kMaxRenderTargets) : Local("depth", operand, 1);
         }
         if (model_ == 3) {
@@ -318,9 +290,19 @@ private:
         const std::string variable = Writable(destination), mask = destination.Mask();
         const std::string predicate = token >> 28 & 1 ? Source() : "";
         std::string result = value();
+        if (const int shift = std::int32_t(destination.token << 4) >> 28; combiner_ && shift != 0)
+            result = fmt::format("({}) * {}", result, Literal(std::ldexp(1.0f, shift)));
         if (destination.token >> 20 & 1) result = "clamp(" + result + ", 0.0, 1.0)";
         if (!predicate.empty()) result = fmt::format("mix({}, {}, bvec4({}))", variable, result, predicate);
-        Emit("{0}.{1} = ({2}).{1};", variable, mask, result);
+        const std::string assignment = fmt::format("{0}.{1} = ({2}).{1};\n", variable, mask, result);
+        if (combiner_ && token >> 30 & 1) {
+            // The two instructions of a pair both read before either writes.
+            shader_.body.insert(lastAssignment_, fmt::format("{} = {};\n", *locals_.insert("paired").first, result));
+            Emit("{0}.{1} = paired.{1};", variable, mask);
+        } else {
+            lastAssignment_ = shader_.body.size();
+            shader_.body += assignment;
+        }
     }
 
     std::string Comparison(std::uint32_t token) {
@@ -412,6 +394,8 @@ private:
         const auto* formula = std::ranges::find(kFormulas, opcode, &Formula::opcode);
         if (formula == std::end(kFormulas) || (!pixel_ && (opcode == kSlopeX || opcode == kSlopeY)))
             Fail<LoadError>("a shader has the unknown instruction {}", opcode);
+        if (model_ == 1 && opcode == kExpPartial)
+            return fmt::format("vec4(exp2(floor({0}.w)), fract({0}.w), exp2({0}.w), 1.0)", Source());
         std::array<std::string, 3> sources;
         for (int i = 0; i < formula->sources; ++i) sources[i] = Source();
         return fmt::format(fmt::runtime(formula->glsl), sources[0], sources[1], sources[2]);
@@ -449,8 +433,9 @@ private:
     void Kill() {
         const Register operand = Next();
         Require(pixel_, operand);
-        const std::string value = Readable(operand);
-        for (const char component : operand.Mask()) Emit("if ({}.{} < 0.0) discard;", value, component);
+        const std::string value = hasStages_ ? Coordinate(operand) : Readable(operand);
+        for (const char component : combiner_ ? "xyz" : operand.Mask())
+            Emit("if ({}.{} < 0.0) discard;", value, component);
     }
 
     void TranslateInstruction(std::uint32_t token) {
@@ -480,10 +465,60 @@ private:
             case kSampleGradient:
             case kSampleLevel: return Assign(token, [&] { return Sample(token); });
             default:
+                // Model 1 loads the address register with a plain move.
+                if (model_ == 1 && !pixel_ && opcode == kMove && Peek().Kind() == File::AddressOrTexture)
+                    return Assign(token, [&] { return "floor(" + Source() + ")"; });
                 return Assign(token, [&] {
                     return opcode >= kM4x4 && opcode <= kM3x2 ? MatrixProduct(opcode) : Arithmetic(opcode);
                 });
         }
+    }
+
+    // ---- Pixel shaders of model 1, which drive texture stages and colour combiners
+
+    std::string SampleStage(Register stage, const std::string& at, shader::SamplerShape otherwise) {
+        const int number = int(stage.Number());
+        Require(number < 8, stage);
+        const auto stated = shader_.table.shapes.find(number);
+        const auto shape =
+            samplers_.emplace(number, stated == shader_.table.shapes.end() ? otherwise : stated->second).first->second;
+        return fmt::format("texture(s{}, {}.{})", number, at, shape == shader::SamplerShape::Flat ? "xy" : "xyz");
+    }
+
+    void WriteDepth(const std::string& fraction) {
+        Emit("{0}.x = {1}.y == 0.0 ? 1.0 : {1}.x / {1}.y;", *locals_.insert("depth0").first, fraction);
+    }
+
+    void RunStage(const StageInstruction& instruction) {
+        using enum StageInstruction::Use;
+        const Register stage = Next();
+        Require(int(stage.Number()) >= instruction.earlier, stage);
+        std::array<std::string, 2> sources, earlier;
+        for (int i = 0; i < instruction.sources; ++i) sources[i] = Source();
+        for (int i = 0; i < instruction.earlier; ++i) earlier[i] = Readable({stage.token - 1 - i});
+        std::string value = fmt::format(fmt::runtime(instruction.glsl), Coordinate(stage), sources[0], sources[1],
+                                        earlier[0], earlier[1]);
+        if (instruction.use == Depth) return WriteDepth(value);
+        if (instruction.use != Value)
+            value = SampleStage(
+                stage, value, instruction.use == SampleCube ? shader::SamplerShape::Cube : shader::SamplerShape::Flat);
+        Emit("{} = {};", Writable(stage), value);
+    }
+
+    void TranslateCombinerInstruction(std::uint32_t token) {
+        const std::uint32_t opcode = token & 0xFFFF;
+        const std::optional<StageInstruction> stage = FindStageInstruction(opcode);
+        if (stage && hasStages_) return RunStage(*stage);
+        if (opcode == kPhase) return;
+        if (opcode == kDepth) return WriteDepth(Readable(Next()));
+        if (opcode == kCoordinate) return Assign(token, [&] { return Source(); });
+        if (opcode == kSample) {
+            const Register destination = Peek();
+            return Assign(token, [&] { return SampleStage(destination, Source(), shader::SamplerShape::Flat); });
+        }
+        if (opcode >= kCall && opcode <= kDefineInteger)
+            Fail<LoadError>("a pixel shader of model 1 has instruction {}", opcode);
+        TranslateInstruction(token);
     }
 
     // ---- What surrounds the instructions
@@ -537,7 +572,8 @@ private:
 
     ByteReader code_, operands_{{}};
     const Scope& scope_;
-    bool pixel_ = false;
+    /// A combiner is a pixel shader of model 1. Before 1.4, its texture registers are those of stages.
+    bool pixel_ = false, combiner_ = false, hasStages_ = false;
     int model_ = 0;
     Shader shader_;
     std::set<std::string> locals_;
@@ -547,6 +583,8 @@ private:
     std::vector<Opcode> blocks_;
     std::uint32_t constantEnd_ = kFloats;
     bool indexesConstants_ = false;
+    /// Where it starts in the body.
+    std::size_t lastAssignment_ = 0;
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Turns Direct3D 9 shader bytecode, models 2.0 to 3.0, into GLSL.
+// Turns Direct3D 9 shader bytecode, models 1.1 to 3.0, into GLSL.
 //
 // Every token is checked, and no text of the file reaches the GLSL, so damage is found before a compiler sees anything.
 #pragma once

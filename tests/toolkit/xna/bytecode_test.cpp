@@ -37,6 +37,19 @@ Words Assemble(std::string source) {
         if (words[i] == 0x0200001F && words[i + 2] == 0x900F0000) words[i + 1] |= MOJOSHADER_USAGE_TEXCOORD;
         if (words[i] == 0x0200001F && words[i + 2] == 0x900F0004) words[i + 1] |= MOJOSHADER_USAGE_COLOR | 1 << 16;
     }
+    // Nor does it know predicates, so `sub r0, p0, c4` stands for `(p0) mov r0, c4`, which has the same operands.
+    for (std::size_t i = 0; i + 2 < words.size(); ++i)
+        if (words[i] == 0x03000003 && (words[i + 2] & 0xF000FFFF) == 0xB0001000) words[i] = 0x13000001;
+    // Its p0 takes no swizzle, so `texkill r9` stands for `breakp p0.x`.
+    if (const auto found = std::ranges::search(words, Words{0x01000041, 0x800F0009}))
+        std::ranges::copy(Words{0x01000060, 0xB0001000}, found.begin());
+    // Likewise `sub o0, r9, c4[aL]` stands for `mov o0[aL], c4[aL]`.
+    for (std::size_t i = 0; i + 4 < words.size(); ++i) {
+        if (words[i] != 0x04000003 || words[i + 2] != 0x80E40009) continue;
+        words[i] = 0x04000001;
+        words[i + 1] |= 1 << 13;
+        words[i + 2] = words[i + 4];
+    }
     return words;
 }
 
@@ -44,8 +57,9 @@ struct Assignment {
     std::uint32_t operation, value, index = 0;
 };
 
-/// An effect of one pass, with the three parameters above.
-Words Build(const std::string& vertex, const std::string& pixel, const std::vector<Assignment>& assignments = {}) {
+/// An effect of one pass, with the three parameters above. `ready` has the annotation `string label = "Ready?"`.
+Words Build(const std::string& vertex, const std::string& pixel, const std::vector<Assignment>& assignments = {},
+            const Words& pixelComment = {}) {
     Words data{0}, body{3, 1, 0, 0}, states, resources;
     const auto add = [&](const Words& words) {
         Append(data, words);
@@ -58,13 +72,14 @@ Words Build(const std::string& vertex, const std::string& pixel, const std::vect
     };
     Append(body, {add({3, 1, text("table"), 0, 4, 4, 1}), add(Words(16)), 0, 0});
     Append(body, {add({2, 0, text("count"), 0, 0, 1, 1}), add({3}), 0, 0});
-    Append(body, {add({1, 0, text("ready"), 0, 0, 1, 1}), add({1}), 0, 0});
+    Append(body, {add({1, 0, text("ready"), 0, 0, 1, 1}), add({1}), 0, 1, add({4, 4, text("label"), 0, 0}), add({9})});
     for (const auto& [operation, value, index] : assignments)
         Append(states, {operation, index, add({2, 0, 0, 0, 0, 1, 1}), add({value})});
     std::uint32_t shaders = 0;
     for (const std::string* source : {&vertex, &pixel}) {
         if (source->empty()) continue;
-        const Words code = Assemble(*source);
+        Words code = Assemble(*source);
+        if (source == &pixel) code.insert(code.begin() + 1, pixelComment.begin(), pixelComment.end());
         Append(resources, {0, 0, ~0U, std::uint32_t(states.size() / 4), 0, std::uint32_t(4 * code.size())});
         Append(resources, code);
         Append(states, {source == &vertex ? 146U : 147U, 0, add({source == &vertex ? 16U : 15U, 4, 0, 0, 0}),
@@ -72,7 +87,8 @@ Words Build(const std::string& vertex, const std::string& pixel, const std::vect
     }
     Append(body, {0, 0, 1, 0, 0, std::uint32_t(states.size() / 4)});
     Words file{0xFEFF0901, std::uint32_t(4 * data.size())};
-    for (const Words& part : {data, body, states, {0, shaders}, resources}) Append(file, part);
+    for (const Words& part : {data, body, states, {1, shaders, 9, 7, 0x64616552, 0x3F79}, resources})
+        Append(file, part);
     return file;
 }
 
@@ -208,6 +224,129 @@ CONFORMANCE(Bytecode, APixelShaderWritesDepthAndSeveralTargets, kCompiled, Featu
     EXPECT_TRUE(LooksLike(second.ToImage(), {"GG.."}));
 }
 
+CONFORMANCE(Bytecode, PredicatesMaskWritesBranchesAndBreaks, kCompiled) {
+    const std::pair<const char*, Vector4> cases[] = {
+        {"sub r0, p0, c4", {0.2f, 0, 0.6f, 0.8f}},
+        {"sub r0, !p0, c4", {0, 0.4f, 0, 0}},
+        {"sub r0.xy, p0, c4", {0.2f, 0, 0, 0}},
+        {"if p0; mov r0.x, c4; else; mov r0.y, c4; endif", {0.2f, 0, 0, 0}},
+        {"mov r9, c7; rep i0; add r0, r0, c6; texkill r9; endrep", {0.1f, 0.1f, 0.3f, 0}},
+    };
+    for (const auto& [instructions, expected] : cases)
+        EXPECT_TRUE(IsAll(RunPixel(device, "", std::string("mov r1, c4; setp_lt p0, r1, c5;") + instructions),
+                          Color::FromVector(expected), 1))
+            << instructions;
+}
+
+CONFORMANCE(Bytecode, ALoopIndexesOutputs, kCompiled) {
+    CompiledEffect effect =
+        Make(device, Build("vs_3_0; dcl_position v0; dcl_position o0; dcl_color1 o1; dcl_texcoord o2;"
+                           "defi i1, 2, 1, 1, 0; loop aL, i1; mov r9, c4; sub o0, r9, c4[aL]; endloop; mov o0, v0",
+                           "ps_3_0; dcl_texcoord v0; dcl_color1 v4; mov r0, v0; mov r0.w, v4.x; mov oC0, r0"));
+    EXPECT_TRUE(IsAll(Shaded(effect), Color::FromVector({0.1f, 0.1f, 0.3f, 0.5f}), 1));
+}
+
+CONFORMANCE(Bytecode, VolumeAndVertexSamplers, kCompiled, Feature::Texture3DStorage, Feature::VertexTextures) {
+    Texture3D volume(device, {1, 1, 2});
+    volume.SetData(std::array{Color::Red, Color::Blue});
+    device.SetTexture(2, volume);
+    device.SetSamplerState(2, SamplerState::PointClamp);
+    device.SetVertexTexture(1, Texel(device, {0, 0, 200, 255}));
+    CompiledEffect effect =
+        Make(device, Build("vs_3_0; dcl_position v0; dcl_2d s1; dcl_position o0; dcl_texcoord o1;"
+                           "mov o0, v0; mov r1, c7; texldl r0, r1, s1; mov o1, r0",
+                           "ps_3_0; dcl_texcoord v0; dcl_volume s2; texld r0, v0, s2; mov oC0, r0"));
+    EXPECT_TRUE(IsAll(Shaded(effect), Color::Blue));
+}
+
+CONFORMANCE(Bytecode, VertexModelOne, kCompiled) {
+    const auto color = [&](const std::string& instructions) {
+        CompiledEffect effect =
+            Make(device, Build("vs_1_1; dcl_position v0; def c0, 2.6, -1.25, 0, 1; mov oPos, v0;" + instructions,
+                               "ps_1_1; mov r0, v0"));
+        return Shaded(effect).At(5, 5);
+    };
+    EXPECT_TRUE(IsNear(color("mov a0.x, c0.x; mov oD0, c4[a0.x]"), Color::FromVector(kTable[2])));
+    EXPECT_TRUE(IsNear(color("expp r0, c0.y; mov oD0, r0"), Color::FromVector({0.25f, 0.75f, 0.42f, 1})));
+    EXPECT_TRUE(IsNear(color("mov r1, c4.x; m4x4 r0, r1, c4; mov oD0, r0"), Color::FromVector({0.4f, 1, 0.1f, 0})));
+}
+
+CONFORMANCE(Bytecode, PixelModelOne, kCompiled) {
+    Texture2D texture(device, {2, 2});
+    texture.SetData(std::array{Color::Red, Color::Lime, Color::Blue, Color::White});
+    for (int slot = 0; slot < 3; ++slot) {
+        device.SetTexture(slot, texture);
+        device.SetSamplerState(slot, SamplerState::PointClamp);
+    }
+    // The texture coordinates are c4, c4.wxzy and c5.
+    const std::pair<const char*, Vector4> cases[] = {
+        {"ps_1_1; mov r0, c5", {0.5f, 0, 1, 1}},
+        {"ps_1_1; mov r1, c4; mul_d2 r0, c5, r1", {0.05f, 0, 0.3f, 0.4f}},
+        {"ps_1_1; mov r1, c4; add_x2_sat r0, r1_bias, c6", {0, 0, 0.8f, 0.6f}},
+        {"ps_1_1; mov r1, c4; mul r0, r1_bx2, 1-r1", {0, 0, 0.08f, 0.12f}},
+        {"ps_1_1; mov r0, c4; mov r0.rgb, r0.a; +mov r0.a, r0.b", {0.8f, 0.8f, 0.8f, 0.6f}},
+        {"ps_1_1; mov r0, c4; cnd r0, r0.a, c6, r0", {0.1f, 0.1f, 0.3f, 0}},
+        {"ps_1_1; tex t0; tex t1; add r0, t0, t1", {1, 1, 0, 1}},
+        {"ps_1_1; texcoord t2; mov_d2 r0, t2", {0.25f, 0, 0.5f, 0.5f}},
+        {"ps_1_1; tex t0; texreg2ar t1, t0; mov r0, t1", {1, 1, 1, 1}},
+        {"ps_1_1; tex t0; texm3x2pad t1, t0; texm3x2tex t2, t0_bx2; mov r0, t2", {0, 1, 0, 1}},
+        {"ps_1_1; texkill t2; mov r0, c4", {0, 0, 0, 1}},
+        {"ps_1_2; tex t0; texdp3 t1, t0; mov r0, t1", Vector4(0.8f)},
+        {"ps_1_4; texcrd r1.rgb, t1; texld r2, t0; mov r1.a, c4; mad r0, r2, c6, r1", {0.9f, 0.2f, 0.6f, 0.8f}},
+        {"ps_1_4; texcrd r1.rgb, t0; add r1.rgb, r1, r1; phase; texld r0, r1", {0, 0, 1, 1}},
+    };
+    for (const auto& [pixel, expected] : cases) {
+        CompiledEffect effect = Make(
+            device, Build("vs_1_1; dcl_position v0; mov oPos, v0; mov oT0, c4; mov oT1, c4.wxzy; mov oT2, c5", pixel));
+        EXPECT_TRUE(IsAll(Shaded(effect), Color::FromVector(expected), 1)) << pixel;
+    }
+}
+
+Words Comment(const char (&name)[5], const Words& content) {
+    Words words{0xFFFE | std::uint32_t(content.size() + 1) << 16, 0};
+    std::memcpy(&words[1], name, 4);
+    Append(words, content);
+    return words;
+}
+
+CONFORMANCE(Bytecode, EveryOperationOfAPreshader, kCompiled) {
+    const struct {
+        std::uint32_t opcode;
+        std::vector<double> operands;
+        float expected;
+    } cases[] = {
+        {0x100, {0.3}, 0.3f},          {0x101, {-0.3}, 0.3f},         {0x103, {4}, 0.25f},      {0x104, {-1.25}, 0.75f},
+        {0x105, {-1.5}, 0.3536f},      {0x106, {-1.5}, 0.585f},       {0x107, {-4}, 0.5f},      {0x108, {7}, 0.657f},
+        {0x109, {7}, 0.7539f},         {0x10A, {0.6}, 0.6435f},       {0x10B, {0.6}, 0.9273f},  {0x10C, {0.6}, 0.5404f},
+        {0x200, {0.6, 0.2}, 0.2f},     {0x201, {0.6, 0.2}, 0.6f},     {0x202, {0.2, 0.6}, 1},   {0x203, {0.2, 0.2}, 1},
+        {0x204, {0.6, 0.2}, 0.8f},     {0x205, {0.6, 0.5}, 0.3f},     {0x206, {1, 3}, 0.3218f}, {0x208, {1, 5}, 0.2f},
+        {0x300, {-1, 0.2, 0.4}, 0.4f}, {0x301, {-1, 0.2, 0.4}, 0.2f}, {0x500, {0.5, 0.6}, 0.3f}};
+    constexpr std::uint32_t kLiteral = 1, kConstant = 4;
+    for (const auto& [opcode, operands, expected] : cases) {
+        const auto count = std::uint32_t(operands.size());
+        Words literals{count}, code{1, opcode << 20 | 1, count}, preshader{0x46580201};
+        for (std::uint32_t index = 0; index < count; ++index) {
+            const auto bits = std::bit_cast<std::uint64_t>(operands[index]);
+            Append(literals, {std::uint32_t(bits), std::uint32_t(bits >> 32)});
+            Append(code, {0, kLiteral, index});
+        }
+        Append(code, {0, kConstant, 0});
+        for (const Words& part : {Comment("CLIT", literals), Comment("FXLC", code), {0xFFFF}}) Append(preshader, part);
+        CompiledEffect effect =
+            Make(device, Build(kPlainVertex, "ps_3_0; mov oC0, c0.x", {}, Comment("PRES", preshader)));
+        EXPECT_TRUE(IsAll(Shaded(effect), Color::FromVector(Vector4(expected)), 1)) << std::hex << opcode;
+    }
+}
+
+CONFORMANCE(Bytecode, AnAnnotationHoldsAString, kCompiled) {
+    const CompiledEffect effect = Make(device, Build("", ""));
+    const std::vector<EffectAnnotation>& annotations = effect.FindParameter("ready")->annotations;
+    ASSERT_EQ(annotations.size(), 1u);
+    EXPECT_EQ(annotations[0].name, "label");
+    EXPECT_EQ(annotations[0].type, EffectValueType::String);
+    EXPECT_EQ(annotations[0].text, "Ready?");
+}
+
 CONFORMANCE(Bytecode, APassSetsOnlyTheStatesThatItNames, kCompiled) {
     device.SetBlendState(BlendState::Additive);
     // DestBlendAlpha, SeparateAlphaBlendEnable, BlendFactor, ColorWriteEnable, StencilEnable, StencilPass, StencilRef,
@@ -244,7 +383,8 @@ CONFORMANCE(Bytecode, WhatXnaLacksIsRefusedByName, kCompiled) {
     // AlphaTestEnable, then FillMode as points.
     EXPECT_THAT([&] { Make(device, Build("", "", {{4, 1}})); }, Throws<LoadError>("state 4"));
     EXPECT_THAT([&] { Make(device, Build("", "", {{1, 1}})); }, Throws<LoadError>("state 1"));
-    EXPECT_THAT([&] { Make(device, Build("", "ps_1_1; mov r0, c4")); }, Throws<LoadError>("model 1.1"));
+    EXPECT_THAT([&] { Make(device, Build("", "ps_1_1; tex t0; texbem t1, t0; mov r0, t1")); },
+                Throws<LoadError>("texbem"));
     EXPECT_THAT([&] { Make(device, Build("ps_2_0; mov oC0, c4", "")); }, Throws<LoadError>("wrong stage"));
 }
 
@@ -283,6 +423,9 @@ CONFORMANCE(Damage, ToAnAssembledEffectIsALoadErrorOrHarmless, kCompiled) {
                              "mad r0, r0, c4, r0; else; break; endif; endrep; mov oC0, r0",
                              {{9, 5}, {166, 3, 2}});
     Mutate(device, std::as_bytes(std::span(file)), 1000);
+    const Words old = Build("vs_1_1; dcl_position v0; mov a0.x, c4; mov oPos, v0; mov oT0, c4[a0.x]",
+                            "ps_1_1; tex t0; texm3x2pad t1, t0; texm3x2tex t2, t0; mul r0.rgb, t2, v0; +mov r0.a, c4");
+    Mutate(device, std::as_bytes(std::span(old)), 500);
 }
 
 CONFORMANCE(Damage, ToAPublicEffectIsALoadErrorOrHarmless, kCompiled) {
