@@ -69,10 +69,13 @@ HWY_INLINE Ints WrapAnySize(Floats coordinate, Ints size, int half) {
     return least(least(position, hn::Add(position, size)), hn::Sub(size, Int(1)));
 }
 
-HWY_INLINE Ints ClampToEdge(Floats coordinate, Ints size, int half) {
+template <bool kShifted>
+HWY_INLINE Ints ClampToEdge(Floats coordinate, Ints size, int half, int shift) {
     const Floats extent = hn::ConvertTo(kFloats, size), first = Constant(float(half));
     const Floats last = hn::Add(extent, Constant(float(half - kSubtexels)));
-    const Floats rounded = hn::Add(ClampProduct(hn::Mul(coordinate, extent), first, last), Constant(0x1p23f));
+    const Floats scaled = hn::Mul(coordinate, extent);
+    const Floats rounded = hn::Add(
+        ClampProduct(kShifted ? hn::Add(scaled, Constant(float(shift))) : scaled, first, last), Constant(0x1p23f));
     return hn::Sub(hn::BitCast(kInts, rounded), Int(std::bit_cast<int>(0x1p23f) + half));
 }
 
@@ -121,8 +124,8 @@ HWY_INLINE Ints HalfTexelAt(const Lookup& lookup, int lane) {
     return lookup.linearLanes ? hn::And(half, hn::Load(kInts, lookup.linearLanes + lane)) : half;
 }
 
-/// The first three need one filter for all lanes, with no shift and no layers.
-enum class Addressing { WrapPowerOfTwo, Wrap, Clamp, Cube, Any };
+/// The first four need one filter for all lanes and no layers, and the first three no shift.
+enum class Addressing { WrapPowerOfTwo, Wrap, Clamp, ShiftedClamp, Cube, Any };
 
 template <Addressing kAddressing, bool kSharedLevel>
 HWY_INLINE void LocateLanes(const Sampler& sampler, const Lookup& request, int which, Footprints& at) {
@@ -145,9 +148,9 @@ HWY_INLINE void LocateLanes(const Sampler& sampler, const Lookup& request, int w
         } else if constexpr (kAddressing == Addressing::Wrap) {
             x = WrapAnySize(u, level.width, half);
             y = WrapAnySize(v, level.height, half);
-        } else if constexpr (kAddressing == Addressing::Clamp) {
-            x = ClampToEdge(u, level.width, half);
-            y = ClampToEdge(v, level.height, half);
+        } else if constexpr (kAddressing == Addressing::Clamp || kAddressing == Addressing::ShiftedClamp) {
+            x = ClampToEdge < kAddressing != Addressing::Clamp > (u, level.width, half, lookup.shift[0]);
+            y = ClampToEdge < kAddressing != Addressing::Clamp > (v, level.height, half, lookup.shift[1]);
         } else {
             const Ints halves = HalfTexelAt(lookup, i);
             if (lookup.layers) origin = hn::Add(origin, hn::Load(kInts, lookup.layers + i));

@@ -163,8 +163,11 @@ void AddLods(const float* levels, int count, IntRow& lods) {
 
 HWY_INLINE void SamplePictures(const Sampler& sampler, const Lookup& lookup, const RowPointers& results) {
     // Comparisons have only a linear filter, so a point filter must clear its weights, which the short cuts do not.
-    const bool special = (lookup.shift[0] | lookup.shift[1]) != 0 || (lookup.reference && !lookup.linear);
-    const auto locate = special && sampler.shape != TextureShape::Cube ? Locate<Addressing::Any> : sampler.locate;
+    const bool pointCompare = lookup.reference && !lookup.linear;
+    auto locate = sampler.locate;
+    if (((lookup.shift[0] | lookup.shift[1]) != 0 || pointCompare) && sampler.shape != TextureShape::Cube)
+        locate = locate == Locate<Addressing::Clamp> && !pointCompare ? Locate<Addressing::ShiftedClamp>
+                                                                      : Locate<Addressing::Any>;
     Footprints at[2];
     locate(sampler, lookup, 0, at[0]);
     if (lookup.twoLevels) locate(sampler, lookup, 1, at[1]);
@@ -295,6 +298,19 @@ HWY_INLINE void SampleAt(const Sampler& sampler, const SampleRequest& request, c
     else SampleTap(sampler, lookup, where.at, request.results);
 }
 
+void SamplePlain(const shader::CpuSampler& self, const float* u, const float* v, const std::array<int, 3>& offset,
+                 int count, const RowPointers& results) {
+    const auto& sampler = static_cast<const Sampler&>(self);
+    SamplePictures(sampler,
+                   {.count = count,
+                    .u = u,
+                    .v = v,
+                    .sharedLevel = sampler.minLod >> 8,
+                    .linear = sampler.filter.magLinear,
+                    .shift = {offset[0] * kSubtexels, offset[1] * kSubtexels}},
+                   results);
+}
+
 /// A direction in the frame of a cube's face: `major` points out of it.
 struct OnFace {
     Floats s, t, major;
@@ -348,31 +364,48 @@ HWY_INLINE hn::Mask<hn::ScalableTag<std::int32_t>> IsBelow(Ints value, Ints end)
     return hn::AndNot(hn::Lt(value, hn::Zero(kInts)), hn::Lt(value, end));
 }
 
-void Fetch(const Sampler& sampler, const SampleRequest& request, const Axes& at) {
-    const TexelLayout& layout = sampler.layout;
-    Footprints footprints;
-    for (int i = 0; i < request.count; i += kLanes) {
-        const Ints wanted = request.lod ? IntLanes(request.lod, i) : hn::Zero(kInts);
-        auto inside = IsBelow(wanted, Int(layout.levels));
+/// `kSimple` is for a flat texture of one level. Gives whether every lane is inside.
+template <bool kSimple>
+HWY_INLINE bool LocateTexels(const Sampler& sampler, const SampleRequest& request, const Axes at,
+                             Footprints& footprints) {
+    const TexelLayout layout = sampler.layout;
+    const int axes = !kSimple && sampler.shape == TextureShape::Volume ? 3 : 2, count = request.count;
+    const std::array<int, 3> offset = request.offset;
+    const float* levels = request.lod ? request.lod : kZeros.lanes;
+    auto all = hn::Eq(Int(0), Int(0));
+    for (int i = 0; i < count; i += kLanes) {
+        const Ints wanted = IntLanes(levels, i);
+        auto inside = kSimple ? hn::Eq(wanted, Int(0)) : IsBelow(wanted, Int(layout.levels));
         const Ints level = hn::IfThenElseZero(inside, wanted);
-        const LevelExtent extent = ExtentOf(layout, level);
+        const LevelExtent extent = kSimple ? ExtentOf(layout, 0) : ExtentOf(layout, level);
         const Ints sizes[3] = {extent.width, extent.height, SubtexelsAt(layout.layers, level)};
         Ints texel[3] = {Int(0), Int(0), Int(0)};
-        for (int axis = 0; axis < (sampler.shape == TextureShape::Volume ? 3 : 2); ++axis) {
-            texel[axis] = hn::Add(IntLanes(at[axis], i), Int(request.offset[axis]));
+#pragma GCC unroll 3
+        for (int axis = 0; axis < axes; ++axis) {
+            texel[axis] = hn::Add(IntLanes(at[axis], i), Int(offset[axis]));
             inside = hn::And(inside, IsBelow(texel[axis], hn::ShiftRight<kSubtexelBits>(sizes[axis])));
         }
-        const Ints origin = hn::Add(extent.origin, hn::Mul(texel[2], Int(int(layout.layerPitch))));
+        const Ints origin =
+            kSimple ? extent.origin : hn::Add(extent.origin, hn::Mul(texel[2], Int(int(layout.layerPitch))));
         const Words index = IndexOf(origin, texel[0], texel[1], layout.pitch);
         hn::Store(hn::IfThenElseZero(hn::RebindMask(kWords, inside), index), kWords, footprints.index + i);
         hn::Store(hn::IfThenElseZero(hn::RebindMask(kFloats, inside), Constant(1)), kFloats,
                   footprints.coverage.lanes + i);
+        all = hn::And(all, inside);
     }
-    // What is outside reads as a transparent border.
-    Sampler bordered = sampler;
-    bordered.hasBorder = true;
-    bordered.border = Vector4(0);
-    sampler.filters->point(bordered, {.count = request.count}, &footprints, request.results);
+    return hn::AllTrue(kInts, all);
+}
+
+void Fetch(const Sampler& sampler, const SampleRequest& request, const Axes& at) {
+    Footprints footprints;
+    const bool inside = sampler.layout.levels == 1 && sampler.shape == TextureShape::Flat
+                            ? LocateTexels<true>(sampler, request, at, footprints)
+                            : LocateTexels<false>(sampler, request, at, footprints);
+    sampler.filters->point(sampler, {.count = request.count}, &footprints, request.results);
+    for (int i = 0; !inside && i < request.count; i += kLanes) {
+        const auto outside = hn::Eq(hn::Load(kFloats, footprints.coverage.lanes + i), Constant(0));
+        for (float* row : request.results) hn::StoreU(hn::IfThenZeroElse(outside, Lanes(row, i)), kFloats, row + i);
+    }
 }
 
 void Size(const Sampler& sampler, const SampleRequest& request) {
@@ -427,9 +460,10 @@ Addressing AddressingOf(const Sampler& sampler) {
 
 void ChooseSamplerKernels(Sampler& sampler) {
     using enum Addressing;
-    static constexpr std::array kLocators{Locate<WrapPowerOfTwo>, Locate<Wrap>, Locate<Clamp>, Locate<Cube>,
-                                          Locate<Any>};
+    static constexpr std::array kLocators{Locate<WrapPowerOfTwo>, Locate<Wrap>, Locate<Clamp>,
+                                          Locate<ShiftedClamp>,   Locate<Cube>, Locate<Any>};
     sampler.sample = Sample;
+    if (sampler.shape == TextureShape::Flat && !sampler.usesSlopes) sampler.samplePlain = SamplePlain;
     sampler.chooseLevel = ChooseLevel;
     sampler.locate = kLocators[int(AddressingOf(sampler))];
 }

@@ -16,7 +16,11 @@ namespace tessera::software::HWY_NAMESPACE {
 namespace {
 using namespace codec;
 
+#ifdef __GNUC__
 #define TESSERA_INLINE_LAMBDA __attribute__((always_inline)) HWY_ATTR
+#else
+#define TESSERA_INLINE_LAMBDA
+#endif
 
 // ---- Reading. Broadcast loads and blends beat gather instructions, and bring two words each.
 
@@ -63,7 +67,9 @@ HWY_INLINE Packed LoadScattered(const std::byte* texels, const std::uint32_t* in
 
 /// Whether the lanes read one run of texels, as they do when a picture is drawn at its own size.
 HWY_INLINE bool AreAdjacent(const std::uint32_t* index) {
-    const Words run = hn::Add(hn::Set(kWords, index[0]), hn::Iota(kWords, 0));
+    // Highway's Iota builds its vector on the stack each time.
+    alignas(64) static constexpr std::uint32_t kSteps[]{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    const Words run = hn::Add(hn::Set(kWords, index[0]), hn::Load(kWords, kSteps));
     return hn::AllTrue(kWords, hn::Eq(hn::Load(kWords, index), run));
 }
 
@@ -73,36 +79,93 @@ HWY_INLINE Ints LoadInts(const std::int32_t* lanes) { return hn::Load(kInts, lan
 
 /// Bytes in 16-bit lanes, with `kFractionBits` more bits at the bottom.
 template <int kFractionBits>
-HWY_INLINE Channels Widen(Words texels) {
-    const Channels bytes = Split(texels);
+HWY_INLINE Channels Widen(Channels bytes) {
     if constexpr (kFractionBits == 0) return bytes;
     else return {hn::ShiftLeft<kFractionBits>(bytes.redBlue), hn::ShiftLeft<kFractionBits>(bytes.greenAlpha)};
 }
 
+/// Mixes whole bytes into values with `kFractionBits`, just as Mix does once they are widened.
 template <int kFractionBits>
-HWY_INLINE Channels MixPair(WordPair pair, Shorts weight) {
-    return Mix(Widen<kFractionBits>(pair.first), Widen<kFractionBits>(pair.second), weight);
-}
+class Across {
+public:
+    HWY_INLINE explicit Across(Ints position)
+        : right_(kFractionBits ? hn::BitCast(kShorts, ShuffleWithinPixels<0x80008000>(position)) : MixWeight(position)),
+          left_(hn::Sub(hn::Set(kShorts, kSubtexels), right_)) {}
+
+    HWY_INLINE Channels operator()(Channels left, Channels right) const {
+        static_assert(kFractionBits == 0 || kFractionBits == kSubtexelBits - 1);
+        if constexpr (kFractionBits == 0) return Mix(left, right, right_);
+        else return {HalfOfSum(left.redBlue, right.redBlue), HalfOfSum(left.greenAlpha, right.greenAlpha)};
+    }
+    HWY_INLINE Channels operator()(WordPair pair) const { return (*this)(Split(pair.first), Split(pair.second)); }
+
+private:
+    HWY_INLINE Shorts HalfOfSum(Shorts left, Shorts right) const {
+        return hn::AverageRound(hn::Add(hn::Mul(left, left_), hn::Mul(right, right_)), hn::Zero(kShorts));
+    }
+
+    Shorts right_, left_;
+};
 
 template <bool kLinear, int kFractionBits>
 HWY_INLINE Channels FilterScatteredBytes(const std::byte* top, const std::byte* bottom, const Footprints& at, int i) {
     const WordPair upper = LoadWordPairs<4>(top, at.index + i);
-    if constexpr (!kLinear) return Widen<kFractionBits>(upper.first);
-    const Shorts weightX = MixWeight(LoadInts(at.x.lanes + i));
-    return Mix(MixPair<kFractionBits>(upper, weightX),
-               MixPair<kFractionBits>(LoadWordPairs<4>(bottom, at.index + i), weightX),
-               MixWeight(LoadInts(at.y.lanes + i)));
+    if constexpr (!kLinear) return Widen<kFractionBits>(Split(upper.first));
+    const Across<kFractionBits> across(LoadInts(at.x.lanes + i));
+    return Mix(across(upper), across(LoadWordPairs<4>(bottom, at.index + i)), MixWeight(LoadInts(at.y.lanes + i)));
 }
 
 template <bool kLinear, int kFractionBits>
 HWY_INLINE Channels FilterAdjacentBytes(const std::byte* top, const std::byte* bottom, const Footprints& at, int i) {
     const std::size_t offset = 4 * std::size_t(at.index[i]);
-    if constexpr (!kLinear) return Widen<kFractionBits>(LoadWords(top + offset));
-    const Shorts weightX = MixWeight(LoadInts(at.x.lanes + i)), weightY = MixWeight(LoadInts(at.y.lanes + i));
-    const Channels upper = MixPair<kFractionBits>({LoadWords(top + offset), LoadWords(top + offset + 4)}, weightX);
+    if constexpr (!kLinear) return Widen<kFractionBits>(Split(LoadWords(top + offset)));
+    const Across<kFractionBits> across(LoadInts(at.x.lanes + i));
+    const Shorts weightY = MixWeight(LoadInts(at.y.lanes + i));
+    const Channels upper = across({LoadWords(top + offset), LoadWords(top + offset + 4)});
     if (hn::AllTrue(kShorts, hn::Eq(weightY, hn::Zero(kShorts)))) return upper;
-    return Mix(upper, MixPair<kFractionBits>({LoadWords(bottom + offset), LoadWords(bottom + offset + 4)}, weightX),
-               weightY);
+    return Mix(upper, across({LoadWords(bottom + offset), LoadWords(bottom + offset + 4)}), weightY);
+}
+
+// Where a picture is not shrunk, four neighbouring pixels read from a window of four texels. One load then serves them
+// all, and the shuffle that hands the texels out also splits their channels.
+
+/// Block n holds the four texels from `index[4 * n]` on.
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> LoadWindows(Tag tag, const std::byte* texels, const std::uint32_t* index) {
+    if constexpr (hn::MaxLanes(Tag()) == 4) {
+        return hn::LoadU(tag, LanesAt<const std::uint32_t>(texels + 4 * std::size_t(index[0])));
+    } else {
+        const hn::Half<Tag> half;
+        return hn::Combine(tag, LoadWindows(half, texels, index + hn::MaxLanes(Tag()) / 2),
+                           LoadWindows(half, texels, index));
+    }
+}
+
+/// How far each lane's texel is into its window.
+HWY_INLINE Words PlacesInWindows(const std::uint32_t* index) {
+    const Words indices = hn::Load(kWords, index);
+    return hn::Sub(indices, hn::Broadcast<0>(indices));
+}
+
+HWY_INLINE bool FitWindows(Words places) {
+    return hn::AllTrue(kWords, hn::Eq(hn::ShiftRight<2>(places), hn::Zero(kWords)));
+}
+
+template <bool kLinear, int kFractionBits>
+HWY_INLINE Channels FilterWindowedBytes(const std::byte* top, const std::byte* bottom, const Footprints& at, int i,
+                                        Words places) {
+    const Words starts = ShuffleWithinPixels<0x80008000>(hn::ShiftLeft<2>(places));
+    const auto redBlue = hn::BitCast(kBytes, hn::Or(starts, hn::Set(kWords, 0x80028000)));
+    const auto greenAlpha = hn::BitCast(kBytes, hn::Or(starts, hn::Set(kWords, 0x80038001)));
+    const auto read = [&](const std::byte* texels) TESSERA_INLINE_LAMBDA {
+        const auto windows = hn::BitCast(kBytes, LoadWindows(kWords, texels, at.index + i));
+        return Channels{hn::BitCast(kShorts, hn::TableLookupBytesOr0(windows, redBlue)),
+                        hn::BitCast(kShorts, hn::TableLookupBytesOr0(windows, greenAlpha))};
+    };
+    if constexpr (!kLinear) return Widen<kFractionBits>(read(top));
+    const Across<kFractionBits> across(LoadInts(at.x.lanes + i));
+    return Mix(across(read(top), read(top + 4)), across(read(bottom), read(bottom + 4)),
+               MixWeight(LoadInts(at.y.lanes + i)));
 }
 
 /// A whole byte gives just what UnitFromByte does.
@@ -132,14 +195,25 @@ void FilterBytes(const Sampler& sampler, const Lookup& lookup, const Footprints*
         }
         return;
     }
-    // Looking for runs pays in post-processing, which has no mips. Elsewhere it would only mispredict.
-    const bool expectRuns = sampler.layout.levels == 1;
-    for (int i = 0; i < count; i += kLanes) {
-        const bool adjacent = expectRuns && AreAdjacent(at->index + i);
-        StoreRows(UnitsOf<kFractionBits>(adjacent ? FilterAdjacentBytes<kLinear, kFractionBits>(top, bottom, *at, i)
-                                                  : FilterScatteredBytes<kLinear, kFractionBits>(top, bottom, *at, i)),
-                  rows, i);
+    const auto filterAll = [&](auto filter) TESSERA_INLINE_LAMBDA {
+        for (int i = 0; i < count; i += kLanes) StoreRows(UnitsOf<kFractionBits>(filter(i)), rows, i);
+    };
+    const auto scattered = [&](int i) TESSERA_INLINE_LAMBDA {
+        return FilterScatteredBytes<kLinear, kFractionBits>(top, bottom, *at, i);
+    };
+    // Looking for neighbours pays in post-processing, which has no mips. Elsewhere it would only mispredict.
+    if (sampler.layout.levels > 1) return filterAll(scattered);
+    if (AreAdjacent(at->index)) {
+        return filterAll([&](int i) TESSERA_INLINE_LAMBDA {
+            return AreAdjacent(at->index + i) ? FilterAdjacentBytes<kLinear, kFractionBits>(top, bottom, *at, i)
+                                              : scattered(i);
+        });
     }
+    filterAll([&](int i) TESSERA_INLINE_LAMBDA {
+        const Words places = PlacesInWindows(at->index + i);
+        return HWY_LIKELY(FitWindows(places)) ? FilterWindowedBytes<kLinear, kFractionBits>(top, bottom, *at, i, places)
+                                              : scattered(i);
+    });
 }
 
 // ---- Any format, in floats
