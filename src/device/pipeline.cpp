@@ -202,8 +202,9 @@ std::uint32_t Pipeline::TranslateSampler(int slot, bool compares) {
         return Recorder::Intern(recorder_.frame.samplers, sampler);
     }
     sampler.comparison.reset();
+    samplerIndices_[slot] = Recorder::Intern(recorder_.frame.samplers, sampler);
     translatedSamplers_ |= bit;
-    return samplerIndices_[slot] = Recorder::Intern(recorder_.frame.samplers, sampler);
+    return samplerIndices_[slot];
 }
 
 frame::TextureBinding Pipeline::TranslateTexture(const shader::Sampler& sampler, TextureState* texture) {

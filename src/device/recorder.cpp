@@ -342,6 +342,8 @@ void Recorder::DestroyRetired() {
 
 std::uint64_t Recorder::Flush() {
     ClosePass();
+    // A failure here keeps the frame, which one in the submission would lose.
+    frame.data.reserve(dataEnd_);
     if (lostReason_) {
         // Nothing will ever draw it, and a program that carries on must not fill the memory.
         ++frame.serial;

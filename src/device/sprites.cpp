@@ -151,6 +151,8 @@ void Pipeline::DrawSprites(std::span<const frame::SpriteQuad> quads, std::vector
     recorder_.statistics.sprites += quads.size();
     if (!flat) return DrawSpritesAsMeshes(quads, textures, transform);
 
+    // The draw must not fail once the batch's sprites have been taken.
+    frame.draws.reserve(std::bit_ceil(frame.draws.size() + 1));
     frame::Range range{0, std::uint32_t(quads.size())};
     if (visible_ && takeable && frame.sprites.empty()) frame.sprites.swap(*takeable);
     else if (visible_) range = Recorder::Append(frame.sprites, quads);

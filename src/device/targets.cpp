@@ -95,6 +95,7 @@ void Targets::CopyTo(const Texture2D& destination, const std::optional<Rect>& so
 }
 
 void Targets::InstallBackBuffer(std::shared_ptr<TextureState> backBuffer) {
+    if (backBuffer == backBuffer_) return;
     const bool binds = !backBuffer_ || backBuffer_->bound;
     if (binds) recorder_.Attach({{{{backBuffer}}}, 1});
     const std::shared_ptr<TextureState> old = std::exchange(backBuffer_, std::move(backBuffer));
