@@ -9,7 +9,6 @@
 #include "faults/scene.hpp"
 #include "frame/forwarding_renderer.hpp"
 #include "fuzz/calls.hpp"
-#include "fuzz/shaders.hpp"
 #include "fuzz/targets.hpp"
 #include "support/scratch_folder.hpp"
 
@@ -117,12 +116,10 @@ public:
 };
 
 TEST(NoMemory, ACallThatFailsChangesNothing) {
-    // Only a call that validates and lowers a shader has more.
+    // Only a call that loads a stock effect has more.
     constexpr int kMostPoints = 40;
     const startup::Environment sparing{
         .wrap = [](auto inner) { return std::make_unique<SparedSubmissions>(std::move(inner)); }};
-    // glslang does not survive a failed allocation.
-    fuzz::SampleShaders();
     std::int64_t faults = 0;
     const auto retrying = [&](const std::function<void()>& call) {
         // Each count is tried twice, since the first try may fill a cache and so renumber the rest.

@@ -74,6 +74,12 @@ public:
         return {bytes, "", seen_};
     }
 
+    /// Otherwise each is made by the first call that needs it.
+    void MakeShaders() {
+        Custom();
+        Kernel();
+    }
+
     Bytes Rest() const { return in_.Rest(); }
     std::uint64_t Draws() const { return device_.GetStatistics().draws; }
 
@@ -191,6 +197,11 @@ private:
     ShaderEffect& Custom() {
         if (!custom_) custom_ = ShaderEffect::FromSpirv(device_, {.fragment = SampleShaders().front().fragment});
         return *custom_;
+    }
+
+    ComputeEffect& Kernel() {
+        if (!compute_) compute_ = ComputeEffect::FromSpirv(device_, SampleShaders().back().compute);
+        return *compute_;
     }
 
     // ---- Steps
@@ -462,9 +473,7 @@ private:
                 const int level = Level();
                 return device_.SetStorageImage(1, Flat(), level);
             }
-            case 2:
-                if (!compute_) compute_ = ComputeEffect::FromSpirv(device_, SampleShaders().back().compute);
-                return compute_->Apply();
+            case 2: return Kernel().Apply();
             default: return device_.Dispatch(in_.Size(0, 2));
         }
     }
@@ -539,6 +548,7 @@ Transcript MakeCalls(Bytes bytes, const DeviceOptions& options, const startup::E
                      const CallWrapper& wrapper) {
     Transcript transcript;
     Caller caller(options, environment);
+    if (wrapper) caller.MakeShaders();
     for (; !bytes.empty(); bytes = caller.Rest()) transcript.calls.push_back(caller.Call(bytes, wrapper));
     transcript.ending = caller.Ending();
     transcript.draws = caller.Draws();

@@ -32,7 +32,8 @@ struct Transcript {
 /// A small software device on one thread.
 DeviceOptions SmallOptions();
 
-/// Makes the call that it is given, and may try it again if it throws.
+/// Makes the call that it is given, and may try it again if it throws. No shader is compiled or validated
+/// inside one, since glslang and SPIRV-Tools do not survive a failed allocation.
 using CallWrapper = std::function<void(const std::function<void()>& call)>;
 
 /// Tessera's errors are noted. Any other exception passes through.

@@ -155,8 +155,14 @@ std::vector<ByteVector> GltfSeeds() {
 }
 
 std::vector<ByteVector> EffectSeeds() {
-    const ByteVector empty = Pack(0xFEFF0901, 4, 0, 0, 0, 0, 0, 0, 0);
-    return WithPublicFiles({empty}, ".", {".fxb"}, 12'000);
+    // ps_2_0; def c0, 1, 1, 1, 1; mov oC0, c0
+    const ByteVector code =
+        Pack(0xFFFF0200, 0x05000051, 0xA00F0000, Vector4(1), 0x02000001, 0x800F0800, 0xA0E40000, 0xFFFF);
+    const ByteVector values = Pack(0, /*a pixel shader*/ 15, 4, 0, 0, 0, /*object*/ 1);
+    const ByteVector technique = Pack(0, 0, /*passes*/ 1, 0, 0, /*states*/ 1, 147, 0, 4, 24);
+    const ByteVector effect = Pack(0xFEFF0901, int(values.size()), values, /*parameters*/ 0, /*techniques*/ 1, 0, 0,
+                                   technique, 0, /*shaders*/ 1, 0, 0, -1, 0, 0, int(code.size()), code);
+    return WithPublicFiles({effect}, ".", {".fxb"}, 12'000);
 }
 
 }  // namespace tessera::fuzz
