@@ -78,6 +78,8 @@ TEST(Images, TgaHeedsItsDescriptor) {
     };
     EXPECT_THAT(tga(0x10).Pixels(), testing::ElementsAre(Color::Lime, Color::Blue));
     EXPECT_EQ(tga(0x08).At(0, 0), (Color{0, 0, 255, 0}));
+    const ByteVector oneBit = Pack(U16{0}, U16{2}, 0, 0, U16{2}, U16{1}, char{16}, char{1}, U16{0xFC00}, U16{0x1F});
+    EXPECT_THAT(Image::FromMemory(oneBit).Pixels(), testing::ElementsAre(Color::Red, Color{0, 0, 255, 0}));
 }
 
 TEST(Images, SavedPngsComeBackExactly) {

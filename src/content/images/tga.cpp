@@ -27,25 +27,31 @@ Image DecodeTga(Bytes file) {
     ByteReader header(file);
     header.Skip(12);
     int width = header.Read<std::uint16_t>(), height = header.Read<std::uint16_t>();
-    const auto descriptor = unsigned(header.Take(2)[1]);
+    const unsigned bits = header.Read<std::uint8_t>(), descriptor = header.Read<std::uint8_t>();
+    constexpr unsigned kAlphaBitCount = 0x0F, kRightToLeft = 0x10;
     CheckClaimedSize(width, height, file, 64);
 
     // stb_image makes up what a file lacks without saying so. Spare bytes after the end show whether it did.
     std::vector<std::byte> padded(file.begin(), file.end());
     padded.resize(file.size() + std::size_t(width) * sizeof(Color) + 1);
+    // It drops the alpha bit of 16-bit colour, but passes on both bytes of what it takes for grey and alpha.
+    constexpr std::byte kKind{7}, kTrueColor{2}, kGrey{3};
+    std::byte& type = padded[2];
+    const bool alphaBit = (type & kKind) == kTrueColor && bits == 16 && (descriptor & kAlphaBitCount) == 1;
+    if (alphaBit) type = (type & ~kKind) | kGrey;
     stbi__context context;
     stbi__start_mem(&context, Data(padded), int(padded.size()));
     const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> pixels(
-        stbi__load_and_postprocess_8bit(&context, &width, &height, nullptr, 4), stbi_image_free);
+        stbi__load_and_postprocess_8bit(&context, &width, &height, nullptr, alphaBit ? 2 : 4), stbi_image_free);
     if (!pixels) Fail<LoadError>("damaged TGA: {}", stbi_failure_reason());
     if (context.img_buffer > Data(padded) + file.size()) Fail<LoadError>("the TGA is cut short");
 
     Image image = BlankImage(width, height);
-    std::ranges::copy_n(reinterpret_cast<const Color*>(pixels.get()), std::ssize(image.Pixels()),
-                        image.Pixels().begin());
+    const Unpacker unpack =
+        alphaBit ? Unpacker({0x7C00, 0x3E0, 0x1F, 0x8000}, 2) : Unpacker({0xFF, 0xFF00, 0xFF0000, 0xFF000000}, 4);
+    unpack(std::as_bytes(std::span(pixels.get(), image.Pixels().size() * (alphaBit ? 2 : 4))), image.Pixels());
     // stb_image heeds neither of these.
-    constexpr unsigned kAlphaBitCount = 0x0F, kRightToLeft = 0x10;
-    if (!(descriptor & kAlphaBitCount)) RepairUnusedAlpha(image);
+    if (alphaBit || !(descriptor & kAlphaBitCount)) RepairUnusedAlpha(image);
     for (int y = 0; (descriptor & kRightToLeft) && y < height; ++y) {
         std::ranges::reverse(image.Pixels().subspan(std::size_t(y) * width, width));
     }
