@@ -2,7 +2,7 @@
  *
  * A function that can fail returns a TesseraResult, and then has changed nothing. Results come back through the last
  * parameter. Objects can be destroyed in any order, and destroying null does nothing. A pointer may be null only where
- * that is said. Text is UTF-8; what a call gives lasts until another gives text on the same thread. A matrix is 16
+ * that is said. Text is UTF-8; what a device gives lasts until it gives more, or is destroyed. A matrix is 16
  * floats in XNA's order. */
 #pragma once
 

@@ -28,10 +28,7 @@ static_assert(TESSERA_MODE_MATCH_WINDOW == int(PresentationMode::MatchWindow));
 
 namespace {
 
-const char* Keep(std::string text) {
-    thread_local std::string kept;
-    return (kept = std::move(text)).c_str();
-}
+const char* Keep(TesseraDevice* device, std::string text) { return (device->text = std::move(text)).c_str(); }
 
 template <class Value>
 using Named = std::vector<std::pair<std::string_view, Value>>;
@@ -79,11 +76,11 @@ TesseraResult tessera_device_create(const TesseraDeviceOptions* options, Tessera
 void tessera_device_destroy(TesseraDevice* device) { delete device; }
 
 TesseraResult tessera_device_renderer_name(TesseraDevice* device, const char** name) {
-    return Give(name, [&] { return Keep(std::string(Get(device).RendererName())); });
+    return Give(name, [&] { return Keep(device, std::string(Get(device).RendererName())); });
 }
 
 TesseraResult tessera_device_startup_report(TesseraDevice* device, const char** report) {
-    return Give(report, [&] { return Keep(Get(device).GetStartupReport().ToString()); });
+    return Give(report, [&] { return Keep(device, Get(device).GetStartupReport().ToString()); });
 }
 
 // ---- Capabilities
@@ -115,7 +112,7 @@ TesseraResult tessera_device_best_sample_count(TesseraDevice* device, int format
 }
 
 TesseraResult tessera_device_capabilities_json(TesseraDevice* device, const char** json) {
-    return Give(json, [&] { return Keep(Get(device).GetCapabilities().ToJson()); });
+    return Give(json, [&] { return Keep(device, Get(device).GetCapabilities().ToJson()); });
 }
 
 // ---- State

@@ -7,7 +7,7 @@
 #include <memory>
 #include <optional>
 #include <span>
-#include <string_view>
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -18,6 +18,8 @@
 
 struct TesseraDevice {
     tessera::GraphicsDevice object;
+    /// The last that a call gave.
+    std::string text{};
 };
 struct TesseraTexture {
     std::variant<tessera::Texture2D, tessera::TextureCube, tessera::Texture3D, tessera::RenderTarget2D,
