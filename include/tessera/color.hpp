@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "tessera/color_names.hpp"
 #include "tessera/math.hpp"
 
 namespace tessera {
@@ -20,26 +21,22 @@ struct Color {
     }
     Vector4 ToVector() const { return Vector4(r, g, b, a) / 255.0f; }
     bool operator==(const Color&) const = default;
+    /// From `from` at 0 to `to` at 1, rounding down as XNA does. `amount` is clamped.
+    TESSERA_API static Color Lerp(Color from, Color to, float amount);
 
-    static const Color Transparent, Black, White, Gray, Red, Green, Lime, Blue, Yellow, Cyan, Magenta, Orange,
-        CornflowerBlue;
+    static const Color Transparent;
+#define TESSERA_COLOR(name, rgb) static const Color name;
+    TESSERA_NAMED_COLORS(TESSERA_COLOR)
+#undef TESSERA_COLOR
 };
 
 /// Scales all four channels, which fades a premultiplied colour.
 TESSERA_API Color operator*(Color color, float scale);
 
 inline constexpr Color Color::Transparent{0, 0, 0, 0};
-inline constexpr Color Color::Black{0, 0, 0};
-inline constexpr Color Color::White{255, 255, 255};
-inline constexpr Color Color::Gray{128, 128, 128};
-inline constexpr Color Color::Red{255, 0, 0};
-inline constexpr Color Color::Green{0, 128, 0};
-inline constexpr Color Color::Lime{0, 255, 0};
-inline constexpr Color Color::Blue{0, 0, 255};
-inline constexpr Color Color::Yellow{255, 255, 0};
-inline constexpr Color Color::Cyan{0, 255, 255};
-inline constexpr Color Color::Magenta{255, 0, 255};
-inline constexpr Color Color::Orange{255, 165, 0};
-inline constexpr Color Color::CornflowerBlue{100, 149, 237};
+#define TESSERA_COLOR(name, rgb) \
+    inline constexpr Color Color::name{(rgb) / 0x10000, (rgb) / 0x100 % 0x100, (rgb) % 0x100};
+TESSERA_NAMED_COLORS(TESSERA_COLOR)
+#undef TESSERA_COLOR
 
 }  // namespace tessera

@@ -31,6 +31,13 @@ struct Rect {
     int x = 0, y = 0, width = 0, height = 0;
 
     bool IsEmpty() const { return width <= 0 || height <= 0; }
+    /// The first column and the first row that lie outside.
+    int Right() const { return x + width; }
+    int Bottom() const { return y + height; }
+    Vector2 Center() const { return Vector2(x, y) + Vector2(width, height) / 2.0f; }
+    TESSERA_API bool Contains(Vector2 point) const;
+    /// Whether they share a pixel.
+    TESSERA_API bool Intersects(const Rect& other) const;
     bool operator==(const Rect&) const = default;
 };
 
@@ -43,6 +50,12 @@ struct Viewport {
     float minDepth = 0, maxDepth = 1;
 
     Rect Bounds() const { return {x, y, width, height}; }
+    /// 0 if it has no height.
+    float AspectRatio() const { return height != 0 ? float(width) / float(height) : 0; }
+    /// From a point that `toClip` (`projection * view * world`) transforms, to pixels and depth.
+    TESSERA_API Vector3 Project(Vector3 point, const Matrix& toClip) const;
+    /// The reverse.
+    TESSERA_API Vector3 Unproject(Vector3 pixel, const Matrix& toClip) const;
     bool operator==(const Viewport&) const = default;
 };
 

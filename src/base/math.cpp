@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <glm/ext/matrix_clip_space.hpp>
 #include <glm/ext/matrix_transform.hpp>
+#include <glm/matrix.hpp>
 #include <numbers>
 
 #include "base/fail.hpp"
@@ -50,6 +51,26 @@ Matrix CreateScale(Vector3 scale) { return glm::scale(Matrix{1}, scale); }
 Matrix CreateRotationX(float angle) { return PlaneRotation(1, 2, angle); }
 Matrix CreateRotationY(float angle) { return PlaneRotation(2, 0, angle); }
 Matrix CreateRotationZ(float angle) { return PlaneRotation(0, 1, angle); }
+
+bool Rect::Contains(Vector2 point) const {
+    const double right = double(point.x) - x, down = double(point.y) - y;
+    return right >= 0 && right < width && down >= 0 && down < height;
+}
+
+bool Rect::Intersects(const Rect& other) const { return !Intersect(*this, other).IsEmpty(); }
+
+Vector3 Viewport::Project(Vector3 point, const Matrix& toClip) const {
+    const Vector4 clip = toClip * Vector4(point, 1);
+    const Vector3 at = Vector3(clip) / clip.w;
+    return Vector3(x, y, minDepth) +
+           Vector3((1 + at.x) / 2, (1 - at.y) / 2, at.z) * Vector3(width, height, maxDepth - minDepth);
+}
+
+Vector3 Viewport::Unproject(Vector3 pixel, const Matrix& toClip) const {
+    const Vector3 share = (pixel - Vector3(x, y, minDepth)) / Vector3(width, height, maxDepth - minDepth);
+    const Vector4 point = glm::inverse(toClip) * Vector4(2 * share.x - 1, 1 - 2 * share.y, share.z, 1);
+    return Vector3(point) / point.w;
+}
 
 Rect Intersect(const Rect& a, const Rect& b) {
     const int x = std::max(a.x, b.x), y = std::max(a.y, b.y);

@@ -2,6 +2,7 @@
 
 #include <climits>
 #include <cmath>
+#include <glm/geometric.hpp>
 #include <numbers>
 #include <random>
 
@@ -12,6 +13,30 @@
 
 namespace tessera {
 namespace {
+
+TEST(Color, NamedColoursBlend) {
+    EXPECT_EQ(Color::Gold, (Color{255, 215, 0}));
+    EXPECT_EQ(Color::Lerp(Color::Red, Color::Transparent, 0.5f), (Color{127, 0, 0, 127}));
+    EXPECT_EQ(Color::Lerp(Color::Red, Color::Teal, 7), Color::Teal);
+    EXPECT_EQ(Color::Lerp(Color::Red, Color::Teal, -7), Color::Red);
+}
+
+TEST(Rect, HoldsItsNearEdgesAndNotItsFarOnes) {
+    const Rect rect{1, 2, 3, 4};
+    EXPECT_TRUE(rect.Contains({1, 2}) && rect.Contains({3.9f, 5.9f}));
+    EXPECT_FALSE(rect.Contains({rect.Right(), 2}) || rect.Contains({1, rect.Bottom()}) || rect.Contains({0.9f, 2}));
+    EXPECT_TRUE(rect.Intersects({3, 5, 9, 9}));
+    EXPECT_FALSE(rect.Intersects({4, 2, 9, 9}));
+    EXPECT_EQ(rect.Center(), Vector2(2.5f, 4));
+}
+
+TEST(Viewport, ProjectsToPixelsAndBack) {
+    const Viewport viewport{10, 20, 200, 100, 0.5f, 1};
+    const Matrix lens = CreatePerspectiveFieldOfView(1.5707964f, viewport.AspectRatio(), 1, 3);
+    const Vector3 topRight{6, 3, -3}, pixel{210, 20, 1};
+    EXPECT_LT(glm::distance(viewport.Project(topRight, lens), pixel), 1e-3f);
+    EXPECT_LT(glm::distance(viewport.Unproject(pixel, lens), topRight), 1e-3f);
+}
 
 TEST(Color, RoundsFloatsAsXnaDoes) {
     EXPECT_EQ(Color::FromVector({0.3f, 0.5f, 0.7f, 2}), (Color{76, 128, 178, 255}));
