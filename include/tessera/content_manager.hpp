@@ -24,13 +24,16 @@ concept ContentAsset = std::same_as<T, Texture2D> || std::same_as<T, TextureCube
 /// The device must outlive its last Load, and stay where it is.
 class TESSERA_API ContentManager {
 public:
-    /// Names, and the references in files, must stay inside `root` unless `allowOutside` is set.
+    /// Names, and the references in files, must stay inside `root` unless `allowOutside` is set. A relative
+    /// `root` starts from the current folder.
     explicit ContentManager(GraphicsDevice& device, std::filesystem::path root = "Content", bool allowOutside = false);
 
     /// `name` may have backslashes, any letter case, and no extension: .xnb is tried first, then the plain formats of
     /// the type. Every spelling gives a handle to the same asset, unless that was disposed. Throws LoadError.
     template <ContentAsset Asset>
     Asset Load(std::string_view name);
+    /// A TTF or OTF at `size` pixels to the em, where Load gives 16. A bitmap font has its own size.
+    SpriteFont LoadFont(std::string_view name, float size);
     /// Forgets what was loaded. Each asset is freed when the program's last handle to it goes.
     void Unload();
 

@@ -29,6 +29,16 @@ fs::path FindFile(const ReferenceOptions& references, std::string_view name, std
     Fail<LoadError>("there is no {:?} in {:?}, as it is or with {}", name, PathToText(references.folder), tried);
 }
 
+/// Remembers where the name led, so that asking again does not touch the disk.
+template <class Asset>
+fs::path Find(AssetCache& cache, const ReferenceOptions& references, std::string_view name) {
+    struct Found {
+        fs::path path;
+    };
+    return cache.Get<Found>(PathFromText(name), [&] { return Found{FindFile(references, name, Extensions<Asset>())}; })
+        .path;
+}
+
 }  // namespace
 
 ContentManager::ContentManager(GraphicsDevice& device, fs::path root, bool allowOutside)
@@ -36,15 +46,15 @@ ContentManager::ContentManager(GraphicsDevice& device, fs::path root, bool allow
       references_{root.empty() ? "." : std::move(root), allowOutside},
       cache_(std::make_shared<AssetCache>()) {}
 
+SpriteFont ContentManager::LoadFont(std::string_view name, float size) {
+    const fs::path path = Find<SpriteFont>(*cache_, references_, name);
+    const auto load = [&] { return SpriteFont::FromFile(*device_, path, {size, references_}); };
+    return cache_->Get<SpriteFont>(size == FontLoadOptions().size ? path : path / fmt::to_string(size), load);
+}
+
 template <ContentAsset Asset>
 Asset ContentManager::Load(std::string_view name) {
-    // Remembers where the name led, so that asking again does not touch the disk.
-    struct Found {
-        fs::path path;
-    };
-    const fs::path path =
-        cache_->Get<Found>(PathFromText(name), [&] { return Found{FindFile(references_, name, Extensions<Asset>())}; })
-            .path;
+    const fs::path path = Find<Asset>(*cache_, references_, name);
     return cache_->Get<Asset>(path, [&]() -> Asset {
         if constexpr (std::same_as<Asset, Model>) {
             return LoadFile(path,

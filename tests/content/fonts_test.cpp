@@ -37,6 +37,16 @@ TEST(Fonts, InvisibleCharactersTakeNoRoomAndATabTakesFourSpaces) {
     EXPECT_TRUE(DrawText(device, font, "H\tH") == DrawText(device, font, "H    H"));
 }
 
+TEST(Fonts, AContentManagerKeepsEachSize) {
+    const ScratchFolder folder;
+    folder.Write("Hud.ttf", content::DefaultFontFile());
+    GraphicsDevice device = SmallDevice();
+    ContentManager content(device, folder.Path());
+    EXPECT_EQ(content.LoadFont("hud", 40).LineSpacing(), SpriteFont::Default(device, 40).LineSpacing());
+    EXPECT_TRUE(content.LoadFont("hud", 40).Pages()[0] == content.LoadFont("HUD", 40).Pages()[0]);
+    EXPECT_TRUE(content.LoadFont("hud", 16).Pages()[0] == content.Load<SpriteFont>("hud").Pages()[0]);
+}
+
 TEST(Fonts, KernsFromTheGposTable) {
     TESSERA_NEEDS_TEST_DATA();
     GraphicsDevice device = SmallDevice();
