@@ -73,6 +73,19 @@ private:
     std::map<std::string_view, std::string_view> values_;
 };
 
+std::string WithoutEntities(std::string_view xml) {
+    constexpr std::pair<std::string_view, char> kEntities[] = {
+        {"&amp;", '&'}, {"&apos;", '\''}, {"&quot;", '"'}, {"&lt;", '<'}, {"&gt;", '>'}};
+    std::string text;
+    while (!xml.empty()) {
+        const auto* entity = std::ranges::find_if(kEntities, [&](const auto& e) { return xml.starts_with(e.first); });
+        const bool plain = entity == std::end(kEntities);
+        text += plain ? xml.front() : entity->second;
+        xml.remove_prefix(plain ? 1 : entity->first.size());
+    }
+    return text;
+}
+
 Description ParseText(std::string_view text) {
     const bool xml = text.starts_with('<');
     Description font;
@@ -82,9 +95,8 @@ Description ParseText(std::string_view text) {
             font.lineHeight = record.Number("lineHeight");
             font.packed = record.Number("packed", 0) != 0;
         } else if (record.tag == "page") {
-            std::string name(record.Text("file"));
-            for (std::size_t at = 0; xml && (at = name.find("&amp;", at)) != name.npos;) name.erase(++at, 4);
-            font.pages[record.Number("id")] = name;
+            const std::string_view name = record.Text("file");
+            font.pages[record.Number("id")] = xml ? WithoutEntities(name) : name;
         } else if (record.tag == "char") {
             font.AddGlyph(record.Number("id"),
                           {record.Number("x"), record.Number("y"), record.Number("width"), record.Number("height")},
