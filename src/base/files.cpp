@@ -5,6 +5,7 @@
 #include <random>
 
 #include "base/fail.hpp"
+#include "base/large_vector.hpp"
 
 namespace tessera {
 namespace {
@@ -54,7 +55,7 @@ std::vector<std::byte> ReadFile(const fs::path& path, std::size_t maxBytes) {
     if (error) fail(error == std::errc::not_supported ? "it is not an ordinary file" : error.message());
     if (size > maxBytes) fail(fmt::format("it has {} bytes, and the limit is {}", size, maxBytes));
 
-    std::vector<std::byte> bytes(size);
+    std::vector<std::byte> bytes = LargeVector<std::byte>(size);
     errno = 0;
     std::ifstream file(path, std::ios::binary);
     if (!file.read(reinterpret_cast<char*>(bytes.data()), std::streamsize(size))) fail(LastError().message());
