@@ -41,7 +41,10 @@ private:
 int main(int argc, char** argv) try {
     MyGame game;
     if (argc == 3 && std::string_view(argv[1]) == "--check") {
-        game.Run({.frames = 1, .offScreen = true});
+        const auto holdRight = [](std::int64_t /*update*/, InputState& input) {
+            input.keyboard.Set(Keys::Right, true);
+        };
+        game.Run({.frames = 30, .offScreen = true, .script = holdRight});
         const ImageComparison result = MatchGolden(game.GetDevice().ReadBackBuffer(), argv[2]);
         std::cout << result.message << '\n';
         return result ? 0 : 1;

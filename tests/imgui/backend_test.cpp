@@ -214,14 +214,32 @@ CONFORMANCE(ImGui, TheStandardCallbacksChooseTheFilter, kNeeded) {
 }
 #endif
 
-TEST(ImGuiClipboard, IsTheWindowSystems) {
-    const ScopedVariable driver("SDL_VIDEO_DRIVER", "offscreen");
-    std::optional<GraphicsDevice> device;
-    try {
-        device.emplace(DeviceOptions{.renderers = {"software"}, .window = WindowOptions{}, .useEnvironment = false});
-    } catch (const StartupError& error) {
-        GTEST_SKIP() << error.what();
+class ImGuiInAWindow : public testing::Test {
+protected:
+    void SetUp() override {
+        try {
+            device.emplace(DeviceOptions{.renderers = {"software"},
+                                         .window = WindowOptions{},
+                                         .mode = PresentationMode::MatchWindow,
+                                         .useEnvironment = false});
+        } catch (const StartupError& error) {
+            GTEST_SKIP() << error.what();
+        }
     }
+
+    ScopedVariable driver{"SDL_VIDEO_DRIVER", "offscreen"};
+    std::optional<GraphicsDevice> device;
+};
+
+TEST_F(ImGuiInAWindow, NextFrameFollowsTheWindowsSize) {
+    Gui gui(*device);
+    device->GetWindow()->SetSize({300, 200});
+    ASSERT_TRUE(gui.backend.NextFrame(true));
+    EXPECT_EQ(ImGui::GetIO().DisplaySize.x, 300);
+    gui.backend.Render();
+}
+
+TEST_F(ImGuiInAWindow, TheClipboardIsTheWindowSystems) {
     const Gui gui(*device);
     ImGui::SetClipboardText("copied é");
     EXPECT_EQ(device->GetWindow()->GetClipboardText(), "copied é");

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <string>
 #include <unordered_map>
+#include <utility>
 
 #include "tessera/errors.hpp"
 #include "tessera/imgui/draw_queue.hpp"
@@ -54,6 +55,22 @@ public:
         io.BackendRendererName = io.BackendPlatformName = nullptr;
         io.BackendRendererUserData = nullptr;
         io.BackendFlags &= ~kFlags;
+    }
+
+    /// Starts a frame of a tool that has no loop of its own: sleeps for up to IdleWait unless `animating`, polls the
+    /// window, fits the back buffer to it, and calls NewFrame. False, with no frame begun, if the user asked to close.
+    bool NextFrame(bool animating = false) {
+        Window* window = device_.GetWindow();
+        if (!window) throw InvalidOperationError("NextFrame needs a window; off screen, call NewFrame");
+        const InputState& input = window->PollInput(animating ? std::chrono::milliseconds(0) : IdleWait());
+        if (input.closeRequested) return false;
+        device_.FitToWindow();
+        const auto last = std::exchange(frameStart_, std::chrono::steady_clock::now());
+        // In the other modes the whole picture is scaled.
+        const bool native = device_.GetPresentationParameters().mode == PresentationMode::MatchWindow;
+        NewFrame(input, std::chrono::duration<float>(frameStart_ - last).count(),
+                 native ? window->GetDisplayScale() : 1);
+        return true;
     }
 
     /// Takes the input and the viewport's size, then calls ImGui::NewFrame. `scale` is pixels to one of ImGui's units.
@@ -219,6 +236,7 @@ private:
     std::uintptr_t lastId_ = 0;
     SamplerState sampler_ = SamplerState::LinearClamp;
     std::string clipboard_;
+    std::chrono::steady_clock::time_point frameStart_ = std::chrono::steady_clock::now();
     float quietSeconds_ = 0;
     bool typing_ = false;
 };
