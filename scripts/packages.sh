@@ -17,7 +17,7 @@ test_packages=(
 )
 sanitize_packages=(clang-19 libclang-rt-19-dev llvm-19 mold)
 mingw_packages=(g++-mingw-w64-x86-64-posix lld-19 llvm-19)
-lint_packages=("${mingw_packages[@]}" clang-format-19 clang-tidy-22 shellcheck)
+lint_packages=("${mingw_packages[@]}" clang-format-19 clang-tidy-22 shellcheck doxygen)
 
 install_packages() {
     if ! command -v apt-get >/dev/null; then
