@@ -11,5 +11,6 @@ sources '*.py' | xargs ruff check --quiet
 sources '*.py' | xargs ruff format --check --quiet
 sources '*.py' ':!*_test.py' | xargs mypy --strict --no-error-summary
 python3 scripts/check_includes.py
-python3 scripts/tidy.py "$build"
+cmake --preset windows -DTESSERA_HOST_KERNELGEN="$build/bin/tessera_kernelgen" >/dev/null
+python3 scripts/tidy.py "$build" --windows build/windows
 echo "lint: clean"

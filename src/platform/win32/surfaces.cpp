@@ -63,7 +63,8 @@ public:
                                    kFlags,        (version.debug ? kDebugFlag : 0) | (robust ? kRobustFlag : 0)};
             if (robust) attributes.insert(attributes.end(), {kResetStrategy, kLoseContextOnReset});
             attributes.push_back(0);
-            if ((modern = create(device_.Get(), nullptr, attributes.data()))) break;
+            modern = create(device_.Get(), nullptr, attributes.data());
+            if (modern) break;
         }
         if (!modern)
             Fail<StartupError>("the driver has no OpenGL {}{}.{}", version.es ? "ES " : "", version.major,
