@@ -38,7 +38,7 @@ private:
 /// One state's tests, for sprites that face one way.
 class PixelTests {
 public:
-    HWY_INLINE PixelTests(const frame::RenderState& state, bool clockwise, TestPlanes& planes)
+    PixelTests(const frame::RenderState& state, bool clockwise, TestPlanes& planes)
         : state_(state),
           face_(state.depthStencil.twoSidedStencil && !clockwise ? state.depthStencil.counterClockwiseStencil
                                                                  : state.depthStencil.stencil),
