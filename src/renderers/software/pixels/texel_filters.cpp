@@ -196,7 +196,17 @@ void FilterBytes(const Sampler& sampler, const Lookup& lookup, const Footprints*
         return;
     }
     const auto filterAll = [&](auto filter) TESSERA_INLINE_LAMBDA {
-        for (int i = 0; i < count; i += kLanes) StoreRows(UnitsOf<kFractionBits>(filter(i)), rows, i);
+        // Two short chains of dependent instructions keep the CPU busier than one long one.
+        alignas(64) std::uint16_t redBlue[2 * shader::kBatchLanes], greenAlpha[2 * shader::kBatchLanes];
+        for (int i = 0; i < count; i += kLanes) {
+            const Channels values = filter(i);
+            hn::Store(values.redBlue, kShorts, redBlue + 2 * i);
+            hn::Store(values.greenAlpha, kShorts, greenAlpha + 2 * i);
+        }
+        for (int i = 0; i < count; i += kLanes)
+            StoreRows(
+                UnitsOf<kFractionBits>({hn::Load(kShorts, redBlue + 2 * i), hn::Load(kShorts, greenAlpha + 2 * i)}),
+                rows, i);
     };
     const auto scattered = [&](int i) TESSERA_INLINE_LAMBDA {
         return FilterScatteredBytes<kLinear, kFractionBits>(top, bottom, *at, i);

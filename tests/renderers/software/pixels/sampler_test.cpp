@@ -283,6 +283,34 @@ TEST_F(SamplerTest, AnyFloatGivesTheSameBitsAloneOrInABatchOnEveryInstructionSet
     }
 }
 
+TEST_F(SamplerTest, MagnifiedRowsAreFilteredLikeScatteredTexels) {
+    for (int trial = 0; trial < 200; ++trial) {
+        Texture texture({.width = 1 + Below(40), .height = 1 + Below(9)}, Best());
+        Randomize(texture);
+        const SamplerState state =
+            SamplerState::Of(trial % 3 ? TextureFilter::Linear : TextureFilter::Point, TextureAddressMode(Below(4)));
+        const Vector3 start = Point(1), step(Between(0, 1.3f) / float(texture.Desc().width), Between(0, 0.004f), 0);
+        // This order puts distant pixels side by side.
+        const auto elsewhere = [](int lane) { return lane * 37 % shader::kBatchLanes; };
+        Batch row, scattered;
+        for (int lane = 0; lane < shader::kBatchLanes; ++lane) {
+            row.Put(lane, start + step * float(lane));
+            scattered.Put(elsewhere(lane), start + step * float(lane));
+        }
+        if (Below(2)) scattered.request.offset = {Below(5) - 2, Below(5) - 2, 0};
+        for (const simd::Level level : simd::AvailableLevels()) {
+            Sampler sampler(&texture, state, level);
+            sampler.roundsToBytes = trial % 5 == 0;
+            scattered.Run(sampler);
+            sampler.samplePlain(
+                sampler, row.at[0].lanes, row.at[1].lanes, scattered.request.offset, shader::kBatchLanes,
+                {row.results[0].lanes, row.results[1].lanes, row.results[2].lanes, row.results[3].lanes});
+            for (int lane = 0; lane < shader::kBatchLanes; ++lane)
+                ASSERT_EQ(row.Bits(lane), scattered.Bits(elsewhere(lane))) << "trial " << trial << ", lane " << lane;
+        }
+    }
+}
+
 TEST_F(SamplerTest, RunsOfAdjacentTexelsAreFilteredLikeScatteredOnes) {
     for (int format = 0; format < kSurfaceFormatCount; ++format) {
         if (IsCompressed(SurfaceFormat(format))) continue;
