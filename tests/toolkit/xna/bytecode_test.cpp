@@ -40,6 +40,8 @@ Words Assemble(std::string source) {
     // Nor does it know predicates, so `sub r0, p0, c4` stands for `(p0) mov r0, c4`, which has the same operands.
     for (std::size_t i = 0; i + 2 < words.size(); ++i)
         if (words[i] == 0x03000003 && (words[i + 2] & 0xF000FFFF) == 0xB0001000) words[i] = 0x13000001;
+    // It indexes only as model 2 does, so in model 1 `c99` stands for `c4[a0.x]`.
+    std::ranges::replace(words, 0xA0E40063U, 0xA0E42004U);
     // Its p0 takes no swizzle, so `texkill r9` stands for `breakp p0.x`.
     if (const auto found = std::ranges::search(words, Words{0x01000041, 0x800F0009}))
         std::ranges::copy(Words{0x01000060, 0xB0001000}, found.begin());
@@ -266,7 +268,7 @@ CONFORMANCE(Bytecode, VertexModelOne, kCompiled) {
                                "ps_1_1; mov r0, v0"));
         return Shaded(effect).At(5, 5);
     };
-    EXPECT_TRUE(IsNear(color("mov a0.x, c0.x; mov oD0, c4[a0.x]"), Color::FromVector(kTable[2])));
+    EXPECT_TRUE(IsNear(color("mov a0.x, c0.x; mov oD0, c99"), Color::FromVector(kTable[2])));
     EXPECT_TRUE(IsNear(color("expp r0, c0.y; mov oD0, r0"), Color::FromVector({0.25f, 0.75f, 0.42f, 1})));
     EXPECT_TRUE(IsNear(color("mov r1, c4.x; m4x4 r0, r1, c4; mov oD0, r0"), Color::FromVector({0.4f, 1, 0.1f, 0})));
 }
@@ -287,7 +289,7 @@ CONFORMANCE(Bytecode, PixelModelOne, kCompiled) {
         {"ps_1_1; mov r0, c4; mov r0.rgb, r0.a; +mov r0.a, r0.b", {0.8f, 0.8f, 0.8f, 0.6f}},
         {"ps_1_1; mov r0, c4; cnd r0, r0.a, c6, r0", {0.1f, 0.1f, 0.3f, 0}},
         {"ps_1_1; tex t0; tex t1; add r0, t0, t1", {1, 1, 0, 1}},
-        {"ps_1_1; texcoord t2; mov_d2 r0, t2", {0.25f, 0, 0.5f, 0.5f}},
+        {"ps_1_1; texcrd t2; mov_d2 r0, t2", {0.25f, 0, 0.5f, 0.5f}},
         {"ps_1_1; tex t0; texreg2ar t1, t0; mov r0, t1", {1, 1, 1, 1}},
         {"ps_1_1; tex t0; texm3x2pad t1, t0; texm3x2tex t2, t0_bx2; mov r0, t2", {0, 1, 0, 1}},
         {"ps_1_1; texkill t2; mov r0, c4", {0, 0, 0, 1}},
@@ -423,7 +425,7 @@ CONFORMANCE(Damage, ToAnAssembledEffectIsALoadErrorOrHarmless, kCompiled) {
                              "mad r0, r0, c4, r0; else; break; endif; endrep; mov oC0, r0",
                              {{9, 5}, {166, 3, 2}});
     Mutate(device, std::as_bytes(std::span(file)), 1000);
-    const Words old = Build("vs_1_1; dcl_position v0; mov a0.x, c4; mov oPos, v0; mov oT0, c4[a0.x]",
+    const Words old = Build("vs_1_1; dcl_position v0; mov a0.x, c4; mov oPos, v0; mov oT0, c99",
                             "ps_1_1; tex t0; texm3x2pad t1, t0; texm3x2tex t2, t0; mul r0.rgb, t2, v0; +mov r0.a, c4");
     Mutate(device, std::as_bytes(std::span(old)), 500);
 }
