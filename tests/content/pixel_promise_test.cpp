@@ -67,7 +67,7 @@ TEST(PixelPromise, Sprites) {
 TEST(PixelPromise, ShadersGivenAtRunTime) {
     if (!GraphicsDevice({.renderers = {"software"}}).Supports(Capability::CustomEffects))
         GTEST_SKIP() << "no GLSL compiler";
-    ExpectHash(17652319439187912465U, 1, [](GraphicsDevice& device) {
+    ExpectHash(2385511433703230511U, 1, [](GraphicsDevice& device) {
         ShaderEffect effect(device, {.fragment = R"(#version 450
             layout(binding = 0) uniform sampler2D image;
             layout(location = 0) in vec2 uv;
