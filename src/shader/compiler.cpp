@@ -69,7 +69,8 @@ private:
         try {
             const std::string name = PathToText(path.lexically_normal()),
                               text = CleanText(ReadFile(path, kMaxShaderBytes));
-            if ((bytes_ += text.size()) > kMaxIncludedBytes) return Refuse("the included files are too long in all");
+            bytes_ += text.size();
+            if (bytes_ > kMaxIncludedBytes) return Refuse("the included files are too long in all");
             return Keep(name, dialect_.Translate(text, name));
         } catch (const LoadError& error) {
             return Refuse(error.what());

@@ -102,7 +102,8 @@ public:
             operators = isAny(";{},#") ? 0 : operators + int(isAny("+-*/%<>=&|^!~?["));
             elses = depth == 0 && token == "}" ? 0 : elses + int(token == "else");
             if (depth <= kMaxNesting && std::max(operators, elses) <= kMaxChain) continue;
-            const auto line = 1 + std::count(text_.data(), token.data(), '\n');
+            const auto line =
+                1 + std::ranges::count(text_.substr(0, std::size_t(&token.front() - &text_.front())), '\n');
             if (depth > kMaxNesting)
                 Fail<LoadError>("{}:{}: brackets are nested more than {} deep", fileName, line, kMaxNesting);
             Fail<LoadError>("{}:{}: there are more than {} {}", fileName, line, kMaxChain,
