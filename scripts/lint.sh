@@ -11,6 +11,7 @@ sources '*.py' | xargs ruff check --quiet
 sources '*.py' | xargs ruff format --check --quiet
 sources '*.py' ':!*_test.py' | xargs mypy --strict --no-error-summary
 python3 scripts/check_includes.py
+scripts/api_reference.sh "$build/reference" >/dev/null
 cmake --preset windows -DTESSERA_HOST_KERNELGEN="$build/bin/tessera_kernelgen" >/dev/null
 python3 scripts/tidy.py "$build" --windows build/windows
 echo "lint: clean"
