@@ -21,9 +21,11 @@ using Field = std::variant<float*, int*, bool*, Vector3*, Vector4*, Matrix*, Com
 
 /// Calls `visit(name, field)` for each.
 void ForEachField(Effect& effect, auto visit) {
+    // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of names
 #define FIELD(name) visit(#name, &e->name)
 #define LIGHT(light) FIELD(light.enabled), FIELD(light.direction), FIELD(light.diffuseColor), FIELD(light.specularColor)
 #define MAP(map) FIELD(map.texture), FIELD(map.uvSet)
+    // NOLINTEND(bugprone-macro-parentheses)
     if (auto* e = effect.Matrices()) FIELD(world), FIELD(view), FIELD(projection);
     if (auto* e = effect.Fog()) FIELD(fogEnabled), FIELD(fogStart), FIELD(fogEnd), FIELD(fogColor);
     if (auto* e = effect.Lights())

@@ -31,7 +31,8 @@ ByteVector TakeMalloced(void* memory, std::size_t size) {
 
 ByteVector Png(const ByteVector& pixels, unsigned width, unsigned height, int channels, int filters) {
     const std::unique_ptr<spng_ctx, decltype(&spng_ctx_free)> png(spng_ctx_new(SPNG_CTX_ENCODER), spng_ctx_free);
-    spng_ihdr header{width, height, 8, channels == 4 ? SPNG_COLOR_TYPE_TRUECOLOR_ALPHA : SPNG_COLOR_TYPE_TRUECOLOR};
+    spng_ihdr header{width, height, 8,
+                     std::uint8_t(channels == 4 ? SPNG_COLOR_TYPE_TRUECOLOR_ALPHA : SPNG_COLOR_TYPE_TRUECOLOR)};
     spng_set_option(png.get(), SPNG_ENCODE_TO_BUFFER, 1);
     spng_set_option(png.get(), SPNG_FILTER_CHOICE, filters);
     spng_set_ihdr(png.get(), &header);
