@@ -52,7 +52,7 @@ std::vector<SettingsLayer> ReadSettingsFile(const std::filesystem::path& path) {
             Fail<StartupError>("{:?} has more than {} dots", PathToText(path), kMaxDots);
         file = toml::parse(AsText(bytes));
     } catch (const toml::parse_error& error) {
-        Fail<StartupError>("{}: {}", origin(error.source()), error.description());
+        Fail<StartupError>("{}: {:?}", origin(error.source()), error.description());
     } catch (const LoadError& error) {
         throw StartupError(error.what());
     }

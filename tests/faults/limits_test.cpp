@@ -143,6 +143,7 @@ TEST_F(Limits, ASettingsFileCannotUpsetItsParser) {
     const auto start = [&](std::string_view text) {
         GraphicsDevice({.settingsFile = folder_.Write("settings", text)});
     };
+    ExpectRefused<StartupError>(R"(saw 'tr\x1b')", [&] { start("debug = tr\x1B"); });
     ExpectRefused<StartupError>("expected bare key", [&] { start("[?]"); });
     ExpectRefused<StartupError>("more than 4096 dots", [&] { start(Repeated("a.", 50'000) + "a = 1"); }, 1 << 20);
 }
