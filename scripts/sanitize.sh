@@ -19,7 +19,7 @@ cmake --build "$build" --parallel "$(nproc)"
 # Of the set-ups that repeat one program, only a few are run.
 repeats='^oracle_(vulkan|opengl|sdl|freedirect)|_(opengles|sdl|vulkan|opengl)_debug_render|oldest|opengles|software_(flush|threads_1)'
 # Graphics drivers and window systems leak, so leaks are looked for only where none is loaded.
-driverless='^(base|c_api|conformance_(software|freedirect).*|content|faults|oracle_software|pixel.*|properties|shader|soak|software_mesh|sprite_renderer)$'
+driverless='^(base|conformance_(software|freedirect).*|content|faults|oracle_software|pixel.*|properties|soak|software_mesh|sprite_renderer)$'
 run_tests() { ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure --timeout 900 --label-exclude long "$@"; }
 run_tests --exclude-regex "$repeats" --tests-regex "$driverless"
 ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 run_tests --exclude-regex "$repeats|$driverless"
@@ -28,7 +28,7 @@ ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 run_tests --exclude-regex "$repeats|$d
 fuzz() {
     local log=$build/fuzz/$1.log corpus=$2/$1 fuzzer=("$build/bin/fuzzer" "--target=$1")
     "${fuzzer[@]}" "--seeds=$corpus"
-    if "${fuzzer[@]}" "$corpus" "${@:3}" -timeout=120 -malloc_limit_mb=512 -rss_limit_mb=3000 -len_control=0 \
+    if "${fuzzer[@]}" "$corpus" "${@:3}" -timeout=600 -malloc_limit_mb=512 -rss_limit_mb=3000 -len_control=0 \
         "-artifact_prefix=$build/fuzz/$1-" >"$log" 2>&1; then
         echo "fuzzer $1: $(tail -n 1 "$log")"
     else

@@ -43,7 +43,8 @@ public:
     void Draw(const Texture2D& texture, Effect* effect = nullptr) {
         SpriteBatch batch(Device());
         batch.Begin({.effect = effect});
-        batch.Draw(texture, Rect{0, 0, 7, 7}, Color::White);
+        // Few pixels, since a shader that loops for ever is stopped only after a million turns.
+        batch.Draw(texture, Rect{0, 0, 2, 2}, Color::White);
         batch.End();
         Device().Finish();
     }

@@ -12,6 +12,10 @@ target_compile_options(tessera_imgui INTERFACE -idirafter${IMGUI_INCLUDE_DIR})
 target_link_libraries(tessera_imgui INTERFACE ${IMGUI_LIBRARY})
 # Its prefix may have a newer C++ library than the one that the linker sees.
 target_link_options(tessera_imgui INTERFACE LINKER:--allow-shlib-undefined)
+if(TESSERA_SANITIZE AND SDL3_LIBRARY)
+  # Its SDL 2 opens SDL 3 through its own run path, which AddressSanitizer's dlopen does not see.
+  target_link_libraries(tessera_imgui INTERFACE ${SDL3_LIBRARY})
+endif()
 
 tessera_test(imgui PUBLIC_API SOURCES backend_test.cpp LINK tessera_imgui tessera_test_support tessera_base)
 foreach(renderer vulkan opengl sdl)

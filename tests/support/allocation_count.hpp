@@ -9,9 +9,13 @@ namespace tessera::test {
 inline thread_local std::size_t allocations = 0;
 }
 
-void* operator new(std::size_t bytes) {
+// This form too, since a sanitizer's own does not call the other.
+void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
     ++tessera::test::allocations;
-    if (void* memory = std::malloc(std::max<std::size_t>(bytes, 1))) return memory;
+    return std::malloc(std::max<std::size_t>(bytes, 1));
+}
+void* operator new(std::size_t bytes) {
+    if (void* memory = operator new(bytes, std::nothrow)) return memory;
     throw std::bad_alloc();
 }
 void operator delete(void* memory) noexcept { std::free(memory); }
