@@ -67,18 +67,21 @@ void SpriteTextures::Add(const GraphicsResource& owner, const Texture2D& texture
     state.spriteIndex = std::uint32_t(items_.size() - 1);
 }
 
-SpriteCheckpoint::SpriteCheckpoint(const GraphicsResource& owner)
-    : SpriteCheckpoint(Live(owner), Live(owner).core->pipeline) {}
+SpriteCheckpoint::SpriteCheckpoint(const GraphicsResource& owner, std::vector<std::byte>& spare)
+    : SpriteCheckpoint(Live(owner), Live(owner).core->pipeline, spare) {}
 
-SpriteCheckpoint::SpriteCheckpoint(const Resource& owner, const Pipeline& pipeline)
+SpriteCheckpoint::SpriteCheckpoint(const Resource& owner, const Pipeline& pipeline, std::vector<std::byte>& spare)
     : owner_(owner),
+      spare_(spare),
       state_(pipeline.state_),
       samplers_(pipeline.samplers_),
       textures_(pipeline.textures_),
-      program_(pipeline.graphics_),
+      program_{.uniforms = std::move(spare)},
       statistics_(pipeline.recorder_.statistics),
       epoch_(pipeline.recorder_.Epoch()),
-      draws_(pipeline.recorder_.frame.draws.size()) {}
+      draws_(pipeline.recorder_.frame.draws.size()) {
+    program_ = pipeline.graphics_;
+}
 
 void SpriteCheckpoint::Restore() noexcept {
     // An effect, or a handler of the device's loss, may have disposed of the device.

@@ -52,12 +52,16 @@ void CheckSpriteSetup(const GraphicsResource& owner, const SpriteSetup& setup);
 /// All that a batch and its effect can change on the device, so that a batch that fails half way can be taken back.
 class SpriteCheckpoint {
 public:
-    explicit SpriteCheckpoint(const GraphicsResource& owner);
+    /// It keeps the uniforms in the memory of `spare` and hands that back, so that a steady frame allocates nothing.
+    SpriteCheckpoint(const GraphicsResource& owner, std::vector<std::byte>& spare);
+    SpriteCheckpoint(const SpriteCheckpoint&) = delete;
+    ~SpriteCheckpoint() { spare_.swap(program_.uniforms); }
     /// Draws that have already been submitted stay.
     void Restore() noexcept;
 
 private:
     const Resource& owner_;
+    std::vector<std::byte>& spare_;
     frame::RenderState state_;
     std::array<SamplerState, kSamplerSlots> samplers_;
     std::array<std::shared_ptr<TextureState>, kSamplerSlots> textures_;
@@ -66,7 +70,7 @@ private:
     std::uint64_t epoch_;
     std::size_t draws_;
 
-    SpriteCheckpoint(const Resource& owner, const Pipeline& pipeline);
+    SpriteCheckpoint(const Resource& owner, const Pipeline& pipeline, std::vector<std::byte>& spare);
 };
 
 /// Draws with the device's states and the program last applied, and leaves the last quad's texture in slot 0.

@@ -143,7 +143,7 @@ struct SpriteBatch::State {
         // Only an effect changes the device before the draw has been checked.
         std::optional<device::SpriteCheckpoint> before;
         try {
-            if (options.effect) before.emplace(batch);
+            if (options.effect) before.emplace(batch, checkpointMemory);
             const Vector2 stretch = SizeOf(batch.GetDevice().GetViewport().Bounds()) / viewportAtBegin;
             DrawPasses(batch,
                        stretch == Vector2{1} ? options.transform : CreateScale({stretch, 1}) * options.transform);
@@ -156,7 +156,7 @@ struct SpriteBatch::State {
     }
 
     void DrawDeferred(const SpriteBatch& batch) {
-        device::SpriteCheckpoint before(batch);
+        device::SpriteCheckpoint before(batch, checkpointMemory);
         try {
             device::ApplySpriteSetup(batch, SetupOf(options));
             sorter.Sort(quads, options.sort);
@@ -192,6 +192,7 @@ struct SpriteBatch::State {
     BatchOptions options;
     Vector2 viewportAtBegin{1};
     SpriteSorter sorter;
+    std::vector<std::byte> checkpointMemory;
 };
 
 SpriteBatch::SpriteBatch(GraphicsDevice& device)
