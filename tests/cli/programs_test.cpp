@@ -109,7 +109,7 @@ TEST_F(Windowed, ViewZoomsWithTheWheelAndOrbitsByDragging) {
              RunCommand("xdotool mousemove --window " + window_ + " 50 120 click --repeat 5 --delay 20 5");
              EXPECT_TRUE(Eventually([&] { return area() < before / 2; }));
              // Until the triangle is nearly edge on.
-             RunCommand("xdotool mousedown 1 sleep 0.5 mousemove --window " + window_ + " 275 120");
+             RunCommand("xdotool mousedown 1 mousemove --window " + window_ + " 275 120");
              EXPECT_TRUE(Eventually([&] { return area() < before / 12; }));
              RunCommand("xdotool mouseup 1");
          });
