@@ -96,6 +96,8 @@ void Canvas::OpenHiddenWindow() {
 }
 
 void Canvas::CreateRenderer() {
+    // SDL would unload it with the window, but it leaves a destructor behind for every thread that used it.
+    platform::OpenLibrary("libEGL.so.1");
     renderer_ = TESSERA_SDL(CreateRenderer)(window_, DriverNames().c_str());
     CheckSdl(renderer_ != nullptr, "making an SDL_Renderer");
     const std::string_view driver = TESSERA_SDL(GetRendererName)(renderer_);
