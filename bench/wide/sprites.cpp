@@ -363,9 +363,9 @@ DrawFrame UnderBasicEffect(GraphicsDevice& device) {
 }
 
 /// A crowd in a target of another format, which is then shown.
-Prepare Into(SurfaceFormat format) {
+Prepare Into(SurfaceFormat format, SurfaceFormat ofSprites = SurfaceFormat::Color) {
     return [=](GraphicsDevice& device) -> DrawFrame {
-        return [&device, batch = SpriteBatch(device), draw = Of({.count = 3000})(device),
+        return [&device, batch = SpriteBatch(device), draw = Of({.count = 3000, .format = ofSprites})(device),
                 target = RenderTarget2D(device, {.width = 1920, .height = 1080, .format = format})](int frame) mutable {
             device.SetRenderTarget(target);
             draw(frame);
@@ -552,6 +552,7 @@ const Registration registration{
     {"2d-text", kTarget, Text(1)},
     {"2d-text-scaled", kTarget, Text(1.25f)},
     {"2d-into-srgb", kTarget, Into(SurfaceFormat::ColorSrgb)},
+    {"2d-srgb-into-srgb", kTarget, Into(SurfaceFormat::ColorSrgb, SurfaceFormat::ColorSrgb)},
     {"2d-into-565", kTarget, Into(SurfaceFormat::Bgr565)},
     {"2d-into-half", kTarget, Into(SurfaceFormat::HalfVector4)},
     {"2d-msaa-map", kTarget, Zoomed(32, 1.3f, kPoint), 1920, 1080, kNoDepth, 4},

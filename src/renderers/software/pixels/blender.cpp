@@ -153,6 +153,8 @@ HWY_NOINLINE void BlendAnyhow(const Setup& setup, Rgba& source, const Rgba& old)
     }
 }
 
+bool Fades(Shortcut shortcut) { return shortcut == Shortcut::Over || shortcut == Shortcut::NonPremultiplied; }
+
 /// A source of all zeros leaves a texel's very bits, and an opaque one that fades it hides even an infinity. So the
 /// sprite renderer may leave such pixels out. Returns the lanes that change.
 HWY_INLINE Words BlendUsually(Shortcut shortcut, Rgba& source, const Rgba& old) {
@@ -163,7 +165,7 @@ HWY_INLINE Words BlendUsually(Shortcut shortcut, Rgba& source, const Rgba& old) 
 #pragma GCC unroll 4
         for (Floats& channel : source.channels) channel = hn::Mul(channel, weight);
     }
-    const bool fades = shortcut == Shortcut::Over || shortcut == Shortcut::NonPremultiplied;
+    const bool fades = Fades(shortcut);
     const auto hides = hn::Eq(rest, hn::Zero(kFloats));
 #pragma GCC unroll 4
     for (int c = 0; c < 4; ++c)
@@ -187,7 +189,12 @@ void BlendTexelSpan(const Setup& setup, const shader::Row* rgba, std::byte* pixe
 #pragma GCC unroll 4
             for (Floats& channel : color.channels)
                 channel = kPacking.encoding == Encoding::Float ? channel : Saturate(channel);
-            const Rgba beneath = Decode<kFormat>(old);
+            // The sRGB curve costs more than a mispredicted branch.
+            const auto seenThrough =
+                hn::And(hn::Ne(color.channels[3], Constant(1)), hn::MaskFromVec(hn::BitCast(kFloats, changed)));
+            const bool hidden =
+                kPacking.encoding == Encoding::Srgb && Fades(shortcut) && hn::AllFalse(kFloats, seenThrough);
+            const Rgba beneath = hidden ? color : Decode<kFormat>(old);
             if (shortcut == Shortcut::None) {
                 // Copies, so that the usual case stays in registers.
                 Rgba blended = color;

@@ -158,7 +158,8 @@ HWY_FLATTEN void CopyMany(std::span<const Placed> sprites, const Tile& tile, Blo
                     Put(sink, hn::LoadU(kWords, texel), inside, pixel);
                 from += kLanes, to += kLanes, width -= kLanes;
             } while (width > 0);
-        } while (++sprite != end && sprite->tint == tint);
+            ++sprite;
+        } while (sprite != end && sprite->tint == tint);
     }
 }
 

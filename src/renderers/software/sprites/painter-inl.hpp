@@ -95,7 +95,8 @@ public:
         } else if (route == Route::Solid) {
             kernels.fill(block, *WordsOf(material.texels).At(sprite.unit.limits.left, sprite.unit.limits.top), brush);
         } else {
-            return route != Route::Shaded && PaintMapped(part, material, kernels, brush, spans);
+            return route != Route::Shaded && material.order != TexelOrder::Decoded &&
+                   PaintMapped(part, material, kernels, brush, spans);
         }
         return true;
     }

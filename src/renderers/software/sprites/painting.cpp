@@ -1,6 +1,6 @@
 // Paints the parts of a tile, in the target itself or in memory that stays in the cache.
 #include <algorithm>
-#include <bit>
+#include <array>
 #include <cstring>
 #include <span>
 
@@ -12,6 +12,7 @@
 #include <hwy/foreach_target.h>
 
 #include "renderers/software/sprites/depth_stencil-inl.hpp"
+#include "renderers/software/sprites/float_painter-inl.hpp"
 #include "renderers/software/sprites/painter-inl.hpp"
 #include "renderers/software/sprites/sample_planes-inl.hpp"
 #include "simd/dispatch.hpp"
@@ -55,7 +56,7 @@ public:
             }
             for (int i = 0; i < std::max<int>(part.smallCount, 1); ++i) {
                 const Part each = part.smallCount == 0 ? part : tile_.Cut(part.sprite[i]);
-                if (!plain) PaintRare(each, material, kernels);
+                if (!plain || material.order == TexelOrder::Decoded) PaintRare(each, material, kernels);
                 else if (!painter.Paint(each, material, kernels, nullptr)) Shade({&each, 1}, nullptr);
             }
         }
@@ -81,43 +82,16 @@ private:
         const frame::RenderState& state = *material.pipeline->state;
         if (scene_.depth && IsTested(state.depthStencil))
             PaintTested(part, tile_, state, canvas_.tests, pixels_.pixels, paint);
-        else if (scene_.BlendsBytes()) paint();
-        else if (PaintOn(layer_, part, material, *kOf<Blending::Replace, false>)) BlendLayer(part, material);
-        else Shade({&part, 1}, nullptr);
+        else if (scene_.BlendsBytes() && material.order != TexelOrder::Decoded) paint();
+        else if (!PaintInFloats(part, material)) Shade({&part, 1}, nullptr);
     }
 
-    /// Tints and blends the layer's texels in floats, as the stock shader would.
-    void BlendLayer(const Part& part, const Material& material) {
-        constexpr int kVectors = shader::kBatchLanes / kLanes;
-        const Blender& blender = part.opaque ? *scene_.replacer : material.pipeline->blender;
-        const bool keepsClear =
-            part.opaque || material.blending == Blending::Replace || material.blending == Blending::Other;
-        const Vector4 tint = std::bit_cast<Color>(part.sprite->tint).ToVector();
-        Spans spans;
-        FindSpans(part, tile_, spans);
-        shader::Row rgba[4];
-        alignas(64) std::uint32_t masks[shader::kBatchLanes];
-        std::int32_t offsets[kVectors];
-        int count = 0;
-        for (int row = 0, y = part.top; y < part.bottom; ++row, ++y) {
-            for (int x = spans.lefts[row] + spans.toTile, end = spans.rights[row] + spans.toTile; x < end;
-                 x += kLanes) {
-                const Words inside = hn::VecFromMask(kWords, FirstLanes(end - x));
-                const Words texels = hn::And(hn::LoadU(kWords, layer_.pixels + y * kTileStride + x), inside);
-                const Floats units[4] = {UnitFromByte<0>(texels), UnitFromByte<1>(texels), UnitFromByte<2>(texels),
-                                         UnitFromByte<3>(texels)};
-#pragma GCC unroll 4
-                for (int c = 0; c < 4; ++c)
-                    hn::Store(hn::Mul(units[c], hn::Set(kFloats, tint[c])), kFloats, rgba[c].lanes + count * kLanes);
-                hn::Store(inside, kWords, masks + count * kLanes);
-                offsets[count] = y * pixels_.stride + x;
-                count += keepsClear | !IsZero(texels);
-                if (count < kVectors) continue;
-                blender.Apply(rgba, Bytes(), count * kLanes, {offsets, masks});
-                count = 0;
-            }
-        }
-        blender.Apply(rgba, Bytes(), count * kLanes, {offsets, masks});
+    HWY_NOINLINE bool PaintInFloats(const Part& part, const Material& material) {
+        FloatPainter painter(scene_, tile_, part, material, Bytes(), pixels_.stride);
+        if (material.order == TexelOrder::Decoded) return painter.PaintResampled();
+        if (!PaintOn(layer_, part, material, *kOf<Blending::Replace, false>)) return false;
+        painter.PaintFetched(layer_.pixels);
+        return true;
     }
 
     /// Finds a part's colours once, and blends them into the plane of each sample that it covers.

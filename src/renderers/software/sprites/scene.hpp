@@ -90,7 +90,8 @@ struct Pipeline {
     const std::uint32_t* palette = nullptr;
 };
 
-enum class TexelOrder : std::uint8_t { Rgba, Bgra, Indexed };
+/// `Decoded` is any other format, which is filtered in floats.
+enum class TexelOrder : std::uint8_t { Rgba, Bgra, Indexed, Decoded };
 
 /// One texture under one pipeline.
 struct Material {

@@ -117,16 +117,18 @@ Material SceneBuilder::MakeMaterial(const FrameContext& context, const frame::Te
     const int side = std::max(texels.width, texels.height);
     const bool readable = pipeline.indexed ? pipeline.palette && texels.format == SurfaceFormat::Indexed8 &&
                                                  !filter.minLinear && !filter.magLinear
-                                           : IsByteColor(texels.format);
+                                           : texels.format != SurfaceFormat::Indexed8;
+    const bool decoded = !pipeline.indexed && !IsByteColor(texels.format);
     const bool tested = IsTested(pipeline.state->depthStencil);
-    if (!fuses_ || !pipeline.stock || !readable || side > kLargestFused || (tested && !scene.BlendsBytes()) ||
-        (border && (!copied || side == kLargestFused)))
+    if (!fuses_ || !pipeline.stock || !readable || side > kLargestFused ||
+        (tested && (decoded || !scene.BlendsBytes())) || (border && (!copied || side == kLargestFused)))
         return material;
     material.fused = true;
     material.bordered = bool(border);
     // Only a Mapping has a depth, and clear texels are tested too.
-    material.fusedAtUnitScale = side <= kLargestAtUnitScale && !tested;
+    material.fusedAtUnitScale = side <= kLargestAtUnitScale && !tested && !decoded;
     material.order = pipeline.indexed                            ? TexelOrder::Indexed
+                     : decoded                                   ? TexelOrder::Decoded
                      : texels.format == SurfaceFormat::ColorBgra ? TexelOrder::Bgra
                                                                  : TexelOrder::Rgba;
     material.clampsAtEdges = material.clampsToSource || (state.addressU == TextureAddressMode::Clamp &&
@@ -139,9 +141,13 @@ Material SceneBuilder::MakeMaterial(const FrameContext& context, const frame::Te
         material.linear = unit.linear;
         material.fusedAtUnitScale &= unit.level == 0 && unit.fraction == 0 && unit.taps == 1;
     }
-    if (!tested && !border && !pipeline.indexed && material.blending != Blending::Replace &&
+    // One survey serves an sRGB texture and its copy, in which faint texels may have become clear.
+    const bool srgb = bound.Layout().format == SurfaceFormat::ColorSrgb,
+               surveyable = srgb || IsByteColor(texels.format);
+    const PixelBuffer surveyed = srgb ? bound.Texels() : texels;
+    if (surveyable && !tested && !border && material.blending != Blending::Replace &&
         material.blending != Blending::Other)
-        material.opacity = cache_.OpacityOf(binding.texture, texels, material.linear, context.frame.serial);
+        material.opacity = cache_.OpacityOf(binding.texture, surveyed, material.linear, context.frame.serial);
     return material;
 }
 

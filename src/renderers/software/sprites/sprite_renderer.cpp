@@ -70,6 +70,9 @@ public:
         scene_.depth = target.depth && std::ranges::any_of(draws, isTested) ? target.depth : nullptr;
         builder_.Build(frame, draws, scene_);
         SetClear(clear);
+        // Vectors that go to the blender must be of its own width.
+        mayNarrow_ = paintSmall_ != paint_ && scene_.BlendsBytes() &&
+                     std::ranges::count(scene_.materials, TexelOrder::Decoded, &Material::order) == 0;
 
         const std::size_t count = scene_.runs.empty() ? 0 : scene_.runs.back().end;
         const std::size_t round =
@@ -180,7 +183,7 @@ private:
         tile.height = std::min(kTileHeight, target.height - tile.y);
         cull_(scene_, tile);
         if (!tile.parts.empty()) {
-            const bool narrow = paintSmall_ != paint_ && scene_.BlendsBytes() && IsMostlySmall(tile.parts);
+            const bool narrow = mayNarrow_ && IsMostlySmall(tile.parts);
             (narrow ? paintSmall_ : paint_)(scene_, tile, canvasFiller_ ? &*canvasFiller_ : nullptr, canvas);
         } else if (filler_) {
             filler_->Fill(target, {tile.x, tile.y, tile.width, tile.height});
@@ -194,6 +197,7 @@ private:
     CullFunction cull_;
     /// Glyphs and the like would leave most lanes of the widest vectors idle.
     PaintFunction paint_, paintSmall_;
+    bool mayNarrow_ = false;
     Scene scene_;
     std::vector<Chunk> chunks_;
     std::vector<std::unique_ptr<Workspace>> threads_;

@@ -179,7 +179,9 @@ public:
         Scene scene = Make();
         for (const int index : {3, 4}) {
             frame::TextureDesc desc = scene.textures[index].desc;
-            if (OneIn(2)) desc.format = std::array{Alpha8, Bgr565, Bgra4444, ColorSrgb, Rg32}[Between(0, 4)];
+            if (OneIn(2))
+                desc.format = std::array{
+                    Alpha8, Bgr565, Bgra4444, ColorSrgb, ColorSrgb, Rg32, HalfVector2, Single}[Between(0, 7)];
             scene.textures[index] = MakeTexture(desc);
         }
         if (OneIn(2)) {
