@@ -95,7 +95,7 @@ public:
     void DrawString(const SpriteFont& font, std::string_view text, const TextPlacement& placement);
     void DrawString(const SpriteFont& font, std::string_view text, Vector2 position, Color color);
 
-    /// Draws the sprites. Even if that throws, the batch is over, so that another can begin.
+    /// Draws the sprites. If that throws, nothing has changed: End may be called again, or Begin gives the sprites up.
     void End();
 
 private:
