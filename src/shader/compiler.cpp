@@ -238,6 +238,8 @@ Words Completed(const Words& words, const InitialValues& values) {
     SpirvEditor editor(module);
     for (const SpirvInstruction& in : module.Instructions()) {
         if (in.op != spv::OpName && in.op != spv::OpMemberName) continue;
+        // OpenGL ES lets no function have the name of a built-in one.
+        if (module[in[0]].op == spv::OpFunction) continue;
         const std::uint32_t member = in.op == spv::OpName ? SpirvModule::kWhole : in[1];
         const std::string_view name = module.Name(in[0], member);
         if (const std::string restored = GlslDialect::Restore(name); restored != name)
