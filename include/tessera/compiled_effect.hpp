@@ -1,4 +1,4 @@
-// Effects that were compiled for XNA: Direct3D 9 effect binaries, with shader models 2.0 to 3.0.
+// Effects that were compiled for XNA: Direct3D 9 effect binaries, with shader models 1.1 to 3.0.
 #pragma once
 
 #include <cstddef>

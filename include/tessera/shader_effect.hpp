@@ -1,4 +1,4 @@
-// Effects and compute programs that are written in GLSL 450, or given as SPIR-V.
+// Effects and compute programs that are written in GLSL, or given as SPIR-V.
 //
 // Making one throws LoadError, with file, line and message, if it does not compile, and NotSupportedError, naming the
 // construct, if the renderer cannot run it.
@@ -38,7 +38,7 @@ struct GlslOptions {
     std::vector<std::string> defines{};
 };
 
-/// GLSL 450. A sampler's `binding` is its texture slot. With no vertex shader the effect is one for sprites, and its
+/// GLSL. A sampler's `binding` is its texture slot. With no vertex shader the effect is one for sprites, and its
 /// inputs are `vec2 uv` at location 0 and `vec4 color` at location 1.
 struct ShaderSource {
     std::string vertex{}, fragment{};
@@ -65,7 +65,7 @@ struct UniformType {
     int rows = 1, columns = 1;
 };
 
-/// What ShaderEffect and ComputeEffect share. Uniforms start as zeros.
+/// What ShaderEffect and ComputeEffect share. Uniforms start with their values in the source, or else as zeros.
 class TESSERA_API ProgrammableEffect : public Effect {
 public:
     /// Sets a uniform from a number, a bool, a glm vector or matrix, a Color, or a range of one of those. Members are
