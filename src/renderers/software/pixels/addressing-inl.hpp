@@ -79,9 +79,10 @@ HWY_INLINE Ints ClampToEdge(Floats coordinate, Ints size, int half, int shift) {
     return hn::Sub(hn::BitCast(kInts, rounded), Int(std::bit_cast<int>(0x1p23f) + half));
 }
 
-/// Any address mode, with a filter for each lane. A border scales `coverage` by the weight of the texture.
+/// Any address mode, with a filter for each lane. A border scales `coverage` by the weight of the texture,
+/// unless its colour is `inGuards`, where it is read like any texel.
 HWY_INLINE Ints AddressAxis(TextureAddressMode mode, Floats coordinate, Ints size, Ints half, int shift,
-                            Floats& coverage) {
+                            Floats& coverage, bool inGuards = false) {
     const Floats extent = hn::ConvertTo(kFloats, size);
     Floats scaled = hn::Add(hn::Mul(coordinate, extent), Constant(float(shift)));
     scaled = ClampProduct(scaled, Constant(-0x1p40f), Constant(0x1p40f));
@@ -102,6 +103,7 @@ HWY_INLINE Ints AddressAxis(TextureAddressMode mode, Floats coordinate, Ints siz
         position = hn::Add(position, hn::And(hn::BroadcastSignBit(position), size));
         return hn::Clamp(position, Int(0), hn::Add(last, hn::IfThenZeroElse(point, Int(kSubtexels - 1))));
     }
+    if (mode == TextureAddressMode::Border && inGuards) return hn::Clamp(position, Int(-kSubtexels), size);
     const Ints clamped = hn::Clamp(position, Int(0), last);
     if (mode == TextureAddressMode::Border) {
         const Ints inside = hn::Max(hn::Sub(Int(kSubtexels), hn::Abs(hn::Sub(position, clamped))), Int(0));
@@ -159,8 +161,8 @@ HWY_INLINE void LocateLanes(const Sampler& sampler, const Lookup& request, int w
                 y = AddressFace(v, level.width, halves, lookup.shift[1]);
             } else {
                 Floats coverage = Constant(1);
-                x = AddressAxis(modeU, u, level.width, halves, lookup.shift[0], coverage);
-                y = AddressAxis(modeV, v, level.height, halves, lookup.shift[1], coverage);
+                x = AddressAxis(modeU, u, level.width, halves, lookup.shift[0], coverage, !sampler.hasBorder);
+                y = AddressAxis(modeV, v, level.height, halves, lookup.shift[1], coverage, !sampler.hasBorder);
                 hn::Store(coverage, kFloats, at.coverage.lanes + i);
             }
         }

@@ -113,6 +113,8 @@ Material SceneBuilder::MakeMaterial(const FrameContext& context, const frame::Te
                       .clampsToSource = pipeline.clampsToSource,
                       .hides = !pipeline.blender.ReadsDestination() && !pipeline.kernel->Info().discards};
 
+    material.bordered = border && copied;
+
     const PixelBuffer& texels = material.texels;
     const int side = std::max(texels.width, texels.height);
     const bool readable = pipeline.indexed ? pipeline.palette && texels.format == SurfaceFormat::Indexed8 &&
@@ -124,7 +126,6 @@ Material SceneBuilder::MakeMaterial(const FrameContext& context, const frame::Te
         (tested && (decoded || !scene.BlendsBytes())) || (border && (!copied || side == kLargestFused)))
         return material;
     material.fused = true;
-    material.bordered = bool(border);
     // Only a Mapping has a depth, and clear texels are tested too.
     material.fusedAtUnitScale = side <= kLargestAtUnitScale && !tested && !decoded;
     material.order = pipeline.indexed                            ? TexelOrder::Indexed

@@ -112,6 +112,7 @@ private:
         std::copy_n(bindings_.samplers, pipeline.samplerCount, samplers_.begin());
         bindings_.samplers = samplers_.data();
         Sampler& sampler = sampler_.emplace(material.texture, *material.sampler, scene_.level);
+        if (material.bordered) sampler.hasBorder = false;
         sampler.roundsToBytes = pipeline.stock;
         steady_ = {{SteadySlopes::Sample, false}, &sampler, inputs_};
         if (pipeline.spriteSampler >= 0)

@@ -26,7 +26,7 @@ struct SpriteTarget {
 
 class SpriteRenderer {
 public:
-    /// Both give the same bytes, but for the rounding of a border. Tests hold the fused kernels to the general path.
+    /// Both give the same bytes. Tests hold the fused kernels to the general path.
     enum class Paths { Fused, GeneralOnly };
 
     SpriteRenderer(const Resources& resources, WorkerPool& workers, simd::Level level, Paths paths = Paths::Fused);

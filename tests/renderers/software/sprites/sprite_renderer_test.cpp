@@ -294,7 +294,7 @@ private:
     SamplerState AnySampler(bool indexed) {
         SamplerState sampler = indexed || OneIn(3) ? SamplerState::PointClamp : SamplerState::LinearClamp;
         if (!indexed && OneIn(5)) sampler.filter = UpTo(TextureFilter::MinPointMagLinearMipPoint);
-        if (OneIn(2)) sampler.addressU = UpTo(TextureAddressMode::Mirror);
+        if (OneIn(2)) sampler.addressU = UpTo(OneIn(4) ? TextureAddressMode::Border : TextureAddressMode::Mirror);
         if (OneIn(2)) sampler.addressV = UpTo(TextureAddressMode::Mirror);
         if (OneIn(8)) sampler.mipBias = Real(-1, 2);
         return sampler;
@@ -379,19 +379,12 @@ TEST(SpriteRenderer, FusedKernelsAndCullingGiveTheGeneralPathsBytes) {
     }
 }
 
-TEST(SpriteRenderer, ABorderIsCulledExactlyAndRoundedLikeAnyTexel) {
+TEST(SpriteRenderer, BordersAreFusedExactly) {
     for (unsigned seed = 0; seed < 60; ++seed) {
-        Scene scene = SceneMaker(seed).MakeBordered();
-        const Pixels expected = Rig(scene, Paths::Fused).DrawOneByOne();
+        const Scene scene = SceneMaker(seed).MakeBordered();
+        const Pixels expected = Rig(scene, Paths::GeneralOnly).DrawOneByOne();
         for (const simd::Level level : simd::AvailableLevels())
             ASSERT_TRUE(Same(Rig(scene, Paths::Fused, 1, level).Draw(), expected, scene.width)) << "seed " << seed;
-
-        // The general path filters a border in floats, and so rounds once where the kernels round at each step.
-        for (frame::RenderState& state : scene.frame.states) state.blend = BlendState::Opaque;
-        const Pixels fused = Rig(scene, Paths::Fused).Draw(), general = Rig(scene, Paths::GeneralOnly).Draw();
-        const auto near = [](std::byte a, std::byte b) { return std::abs(int(a) - int(b)) <= 2; };
-        ASSERT_TRUE(std::ranges::equal(std::as_bytes(std::span(fused)), std::as_bytes(std::span(general)), near))
-            << "seed " << seed;
     }
 }
 
