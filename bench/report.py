@@ -66,6 +66,12 @@ class Benchmarks:
             )
             yield Row(compare.name_of(line), ours, peer, glsl_target if "shader" in line else target)
 
+    def shaders(self) -> Iterator[Row]:
+        for shader in sorted((Path(__file__).resolve().parent / "shaders").glob("*.glsl")):
+            line, strip = {"workload": "post", "shader": str(shader)}, ("--size", "1920x256", "--frames", "5")
+            ours, peer = (self.best(runner, line, "median_ms", *strip) for runner in ("tessera", "gl"))
+            yield Row(shader.stem, ours, peer, 2)
+
     def threads(self) -> Iterator[Row]:
         for name in HEAVY:
             yield Row(name, self.steady("tessera:threads=2", name), self.steady("tessera:threads=1", name), 1.8)
@@ -118,6 +124,7 @@ class Benchmarks:
             "Recording a call, ns, beside its limit": lambda: self.program("recording"),
             "Presenting, ms, beside SDL or llvmpipe": lambda: self.program("presenting", launcher=("xvfb-run", "-a")),
             "Other frames, ms, beside llvmpipe": lambda: self.program("wide"),
+            "Other run-time shaders, 1920 x 256, ms, beside llvmpipe": self.shaders,
             "Dear ImGui, ms, beside llvmpipe": lambda: self.program("wide_imgui"),
             "DirectDraw blits, µs, beside SDL": lambda: self.program("directdraw_bench"),
         }
