@@ -97,7 +97,8 @@ void Conformance::Run(std::initializer_list<Feature> needs) {
         // With validation on, this is where the driver's last messages arrive.
         if (!device.IsDisposed()) device.Finish();
     } catch (const NotSupportedError& error) {
-        if (missing == needs.end() && !IsBeyondFixedFunction(error)) ADD_FAILURE() << "refused: " << error.what();
+        if (IsBeyondFixedFunction(error)) GTEST_SKIP() << error.what();
+        if (missing == needs.end()) ADD_FAILURE() << "refused: " << error.what();
     } catch (const std::exception& error) {
         ADD_FAILURE() << "threw: " << error.what();
     }
