@@ -158,9 +158,9 @@ private:
                "a sampler's comparison does not suit its shader");
         if (!binding.texture) return;
         const TextureDesc& desc = catalog_[binding.texture].desc;
-        Expect(desc.sampled && device::Fits(sampler.shape, desc), "a sampler cannot read its texture");
         Expect(std::ranges::find(written_, binding.texture) == written_.end(),
                "a texture is sampled while it is written");
+        Expect(desc.sampled && device::Fits(sampler.shape, desc), "a sampler cannot read its texture");
         rules_.CheckSampling(sampler, state, desc);
     }
 
