@@ -244,8 +244,9 @@ std::uint32_t Interpreter::Execute(std::span<const Code> code, std::uint32_t at,
 }
 
 void Interpreter::Prepare(const std::byte* uniforms, std::byte* constants) const {
-    std::array<Row, 32> few;
-    std::vector<Row> many(prepareRows_ > std::ssize(few) ? std::size_t(prepareRows_) : 0);
+    constexpr int kFewRows = 32;
+    std::array<Row, kFewRows> few;
+    std::vector<Row> many(prepareRows_ > kFewRows ? std::size_t(prepareRows_) : 0);
     const Row* scratch = many.empty() ? few.data() : many.data();
     const RowFrame frame{
         {BaseOf(scratch), nullptr, nullptr, BaseOf(literals_.data()), BaseOf(uniforms), BaseOf(table_.data())}};
