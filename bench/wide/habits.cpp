@@ -32,8 +32,10 @@ BasicEffect Camera(GraphicsDevice& device, const Texture2D& texture) {
     return effect;
 }
 
-/// Small balls, each a draw. `before` may change anything.
-Prepare Props(int count, Vector3 reach, std::function<std::function<void(BasicEffect&, int)>(GraphicsDevice&)> make) {
+using BeforeDraw = std::function<void(BasicEffect& effect, int index)>;
+
+/// Small balls, each a draw.
+Prepare Props(int count, Vector3 reach, BeforeDraw (*make)(GraphicsDevice&)) {
     return [=](GraphicsDevice& device) -> DrawFrame {
         BasicEffect effect = Camera(device, MakePattern(device, 64, 1));
         effect.EnableDefaultLighting();
@@ -52,13 +54,15 @@ Prepare Props(int count, Vector3 reach, std::function<std::function<void(BasicEf
 
 constexpr Vector3 kInView{60, 34, 10};
 
-auto Unchanged(GraphicsDevice&) {
+BeforeDraw Unchanged(GraphicsDevice&) {
     return [](BasicEffect&, int) {};
 }
 
-auto Materials(GraphicsDevice& device) {
+BeforeDraw Materials(GraphicsDevice& device) {
+    constexpr int kTextures = 32;
     std::vector<Texture2D> textures;
-    for (int seed = 0; seed < 32; ++seed) textures.push_back(MakePattern(device, 64, seed));
+    textures.reserve(kTextures);
+    for (int seed = 0; seed < kTextures; ++seed) textures.push_back(MakePattern(device, 64, seed));
     return [&device, textures](BasicEffect& effect, int index) {
         effect.texture = textures[index % textures.size()];
         effect.diffuseColor.x = float(index % 7) / 7;
@@ -69,7 +73,7 @@ auto Materials(GraphicsDevice& device) {
 }
 
 /// A health bar between one model and the next.
-auto Labels(GraphicsDevice& device) {
+BeforeDraw Labels(GraphicsDevice& device) {
     return [&device, bar = MakePattern(device, 16, 2), batch = std::make_shared<SpriteBatch>(device)](BasicEffect&,
                                                                                                       int index) {
         batch->Begin();

@@ -28,6 +28,7 @@ Image DecodeTga(Bytes) { Refuse("TGA, the only format left that this file could 
 #endif
 
 #ifdef TESSERA_WITHOUT_TTF
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the real one keeps it
 SpriteFontOptions LoadOutlineFont(GraphicsDevice&, Bytes, std::shared_ptr<const void>, float) { Refuse("TTF and OTF"); }
 #endif
 
