@@ -93,7 +93,8 @@ bool Compare(IDirectDraw* draw, const Workload& work, int fromBits, int toBits) 
         DDBLTFX effects{sizeof effects};
         effects.dwFillColor = 0x123456;
         const DWORD flags = work.kind == Kind::Fill ? DDBLT_COLORFILL : work.kind == Kind::Keyed ? DDBLT_KEYSRC : 0;
-        return SUCCEEDED(destination.ours->Blt(&to, source.ours, &from, flags, &effects));
+        IDirectDrawSurface* read = work.kind == Kind::Fill ? nullptr : source.ours;
+        return SUCCEEDED(destination.ours->Blt(&to, read, &from, flags, &effects));
     };
     const auto theirs = [&](int x, int y) {
         const SDL_Rect from{0, 0, work.fromWidth, work.fromHeight}, to{x, y, work.toWidth, work.toHeight};
