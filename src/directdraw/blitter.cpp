@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace tessera::directdraw {
 namespace {
@@ -26,11 +27,14 @@ bool KeepsColumns(const Blit& blit) { return blit.from.width == blit.to.width &&
 bool KeepsRows(const Blit& blit) { return blit.from.height == blit.to.height && !blit.mirrorY; }
 bool IsKeyed(const Blit& blit) { return blit.sourceKey.mask || blit.destinationKey.mask; }
 
+/// `columns` holds whole pieces, and a loop over one of them is unrolled.
 template <class T>
 void PickEach(const std::uint8_t* row, std::span<const std::int32_t> columns, std::uint8_t* to) {
-    for (const std::int32_t column : columns) {
-        std::memcpy(to, row + column, sizeof(T));
-        to += sizeof(T);
+    constexpr std::size_t kPerPiece = kShuffleBytes / sizeof(T);
+    for (std::size_t first = 0; first < columns.size(); first += kPerPiece, to += kShuffleBytes) {
+        [&]<std::size_t... kIndex>(std::index_sequence<kIndex...>) {
+            (std::memcpy(to + kIndex * sizeof(T), row + columns[first + kIndex], sizeof(T)), ...);
+        }(std::make_index_sequence<kPerPiece>());
     }
 }
 
