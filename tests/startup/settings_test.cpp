@@ -116,6 +116,13 @@ TEST_F(Settings, MistakesInTheFileNameTheirLine) {
     }
 }
 
+TEST_F(Settings, ALetterOutsideAsciiIsNoSpace) {
+    for (const std::string letter : {"é", "λ", "я", "\u2c00", "\uff21", "\ufb01"}) {
+        File("threads " + letter + "= 2");
+        ExpectRefused("line 1");
+    }
+}
+
 TEST_F(Settings, ImpossibleCombinationsAreRefused) {
     options_.arguments = {"--headless", "--renderer", "a"};
     ExpectRefused("headless draws nothing");
