@@ -15,6 +15,7 @@ if(SDL3_INCLUDE_DIR AND SDL3_LIBRARY AND XINPUT2_INCLUDE_DIR AND NOT CMAKE_CROSS
   add_library(tessera_sdl_headers INTERFACE IMPORTED GLOBAL)
   target_compile_options(tessera_sdl_headers INTERFACE -idirafter${SDL3_INCLUDE_DIR})
   tessera_module(platform_sdl SOURCES sdl.cpp sdl_input.cpp sdl_video.cpp sdl_window.cpp x11_click_echoes.cpp
+                 x11_error_guard.cpp
                  LINK $<BUILD_INTERFACE:tessera_sdl_headers>)
 else()
   target_sources(tessera_platform PRIVATE no_window_system.cpp)

@@ -10,6 +10,7 @@
 #include "platform/sdl_input.hpp"
 #include "platform/sdl_video.hpp"
 #include "platform/window.hpp"
+#include "platform/x11_error_guard.hpp"
 
 namespace tessera::platform {
 namespace {
@@ -109,7 +110,9 @@ public:
           owned_(MakeWindow(desc, video_)),
           window_(owned_ ? owned_.get() : desc.options.sdlWindow),
           borrowed_(desc.options.sdlWindow || desc.options.nativeHandle),
-          events_(window_, input_) {}
+          events_(window_, input_) {
+        errors_.Cover(window_);
+    }
 
     ~SdlPlatformWindow() override {
         closing_ = LockDrivers();
@@ -289,6 +292,7 @@ private:
 
     DriverLock closing_;
     SdlVideo video_;
+    X11ErrorGuard errors_;
     OwnedWindow owned_;
     SDL_Window* window_;
     bool borrowed_;

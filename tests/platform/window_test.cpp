@@ -12,6 +12,11 @@ using testing::HasSubstr;
 
 constexpr const char* kTitle = "tessera test";
 
+std::uintptr_t Xlib(const char* name, auto... arguments) {
+    void* function = platform::FindSymbol(platform::OpenLibrary("libX11.so.6"), name);
+    return reinterpret_cast<std::uintptr_t (*)(decltype(arguments)...)>(function)(arguments...);
+}
+
 class Windows : public testing::Test {
 protected:
     static void SetUpTestSuite() {
@@ -279,17 +284,12 @@ TEST_F(Windows, ABorrowedWindowFeedsInputAndOutlivesTheDevice) {
 }
 
 TEST_F(Windows, ANativeWindowIsBorrowedToo) {
-    void* library = platform::OpenLibrary("libX11.so.6");
-    const auto call = [&](const char* name, auto... arguments) {
-        return reinterpret_cast<std::uintptr_t (*)(decltype(arguments)...)>(platform::FindSymbol(library, name))(
-            arguments...);
-    };
-    const std::uintptr_t server = call("XOpenDisplay", nullptr);
+    const std::uintptr_t server = Xlib("XOpenDisplay", nullptr);
     const std::uintptr_t window =
-        call("XCreateSimpleWindow", server, call("XDefaultRootWindow", server), 0, 0, 200, 200, 0, 0L, 0L);
-    call("XStoreName", server, window, kTitle);
-    call("XMapWindow", server, window);
-    call("XSync", server, 0);
+        Xlib("XCreateSimpleWindow", server, Xlib("XDefaultRootWindow", server), 0, 0, 200, 200, 0, 0L, 0L);
+    Xlib("XStoreName", server, window, kTitle);
+    Xlib("XMapWindow", server, window);
+    Xlib("XSync", server, 0);
     ASSERT_TRUE(Eventually([] { return !VirtualDisplay::FindWindows(kTitle).empty(); }));
 
     options_.window = WindowOptions{.nativeHandle = window};
@@ -298,7 +298,35 @@ TEST_F(Windows, ANativeWindowIsBorrowedToo) {
     EXPECT_EQ(PointAt(50, 75).position, Vector2(10, 5));
     device_.reset();
     EXPECT_EQ(VirtualDisplay::FindWindows(kTitle), id_);
-    call("XCloseDisplay", server);
+    Xlib("XCloseDisplay", server);
+}
+
+TEST_F(Windows, AskingAboutAWindowThatHasVanishedDoesNotEndTheProgram) {
+    static int passedOn = 0;
+    const auto count = +[](void* /*server*/, void* /*error*/) { return ++passedOn; };
+    const std::uintptr_t before = Xlib("XSetErrorHandler", count);
+    const auto askAboutVanished = [](std::uintptr_t server) {
+        const std::uintptr_t root = Xlib("XDefaultRootWindow", server);
+        std::uintptr_t window = Xlib("XCreateSimpleWindow", server, root, 0, 0, 8, 8, 0, 0L, 0L);
+        Xlib("XDestroyWindow", server, window);
+        int x = 0, y = 0;
+        Xlib("XTranslateCoordinates", server, window, root, 0, 0, &x, &y, &window);
+    };
+    passedOn = 0;
+    Start();
+    int windows = 0;
+    const platform::SdlMemory<SDL_Window*> list(TESSERA_SDL(GetWindows)(&windows));
+    ASSERT_EQ(windows, 1);
+    askAboutVanished(reinterpret_cast<std::uintptr_t>(TESSERA_SDL(GetPointerProperty)(
+        TESSERA_SDL(GetWindowProperties)(*list), SDL_PROP_WINDOW_X11_DISPLAY_POINTER, nullptr)));
+    EXPECT_EQ(passedOn, 0);
+
+    const std::uintptr_t programs = Xlib("XOpenDisplay", nullptr);
+    askAboutVanished(programs);
+    EXPECT_EQ(passedOn, 1) << "the program's own connection keeps its errors";
+    Xlib("XCloseDisplay", programs);
+    device_.reset();
+    EXPECT_EQ(Xlib("XSetErrorHandler", before), reinterpret_cast<std::uintptr_t>(count));
 }
 
 TEST_F(Windows, AnAdapterThatWasListedEarlierStillWorks) {
