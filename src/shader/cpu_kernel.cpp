@@ -14,7 +14,7 @@ namespace {
 
 constexpr int kMaxBatchesInGroup = kMaxGroupInvocations / kBatchLanes;
 
-/// The time to allocate registers grows faster than the code does.
+/// Bounds what compiled code may keep on the stack.
 constexpr Value kMaxJitInstructions = 12'000;
 
 /// The same interface as the Interpreter.

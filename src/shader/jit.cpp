@@ -3,12 +3,12 @@
 #include <asmjit/x86.h>
 #include <hwy/base.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
-#include <map>
 #include <unordered_map>
 
-#include "shader/stretches.hpp"
+#include "shader/jit_code.hpp"
 
 // Debian's asmjit is a static library. The one file of it that defines these names `stderr` in a way that a shared
 // library cannot link, so they are defined here instead.
@@ -26,51 +26,43 @@ namespace {
 
 namespace x86 = asmjit::x86;
 using Id = x86::Inst::Id;
-
-constexpr int kVectorBytes = 32;
+using jit::Vector;
+using Kind = jit::Instruction::Kind;
 
 /// The primitives of operations-inl.hpp, as functions that write the instructions instead of running them.
 namespace ops {
 
-/// The one that is writing. The formulas have no parameter to carry it in.
-thread_local x86::Compiler* compiler = nullptr;
+/// What is being written. The formulas have no parameter to carry it in.
+thread_local jit::Code* code = nullptr;
 
-/// A group of lanes, as two registers or places in memory. They are the same one if all the lanes are equal.
+/// A group of lanes, as two vectors. They are the same one if all the lanes are equal.
 struct V {
-    asmjit::Operand low, high;
+    Vector low, high;
 };
 
-x86::Ymm Emit(Id id, const auto&... operands) {
-    const x86::Ymm result = compiler->newYmmPs();
-    compiler->emit(id, result, operands...);
-    return result;
+Vector Emit(jit::Instruction instruction) {
+    instruction.result = code->NewRegister();
+    return code->instructions.emplace_back(instruction).result;
 }
 
-x86::Ymm InRegister(const asmjit::Operand& operand) {
-    return operand.isReg() ? operand.as<x86::Ymm>() : Emit(x86::Inst::kIdVmovaps, operand);
+V Each(const jit::Instruction& pattern, const auto&... values) {
+    const auto emit = [&](auto... sources) {
+        jit::Instruction instruction = pattern;
+        instruction.sources = {sources...};
+        return Emit(instruction);
+    };
+    const Vector low = emit(values.low...);
+    return {low, (... && (values.low == values.high)) ? low : emit(values.high...)};
 }
 
-V Each(auto write, const auto&... values) {
-    const x86::Ymm low = write(values.low...);
-    return {low, (... && (values.low == values.high)) ? low : write(values.high...)};
-}
-
-V Unary(Id id, V a, auto... immediate) {
-    return Each([&](const auto& x) { return Emit(id, InRegister(x), asmjit::Imm(immediate)...); }, a);
-}
-
-V Binary(Id id, V a, V b, auto... immediate) {
-    return Each([&](const auto& x, const auto& y) { return Emit(id, InRegister(x), y, asmjit::Imm(immediate)...); }, a,
-                b);
-}
-
-/// Only the second operand can be read straight from memory.
-V Commuting(Id id, V a, V b) { return a.low.isMem() ? Binary(id, b, a) : Binary(id, a, b); }
+V Unary(Id id, V a) { return Each({.id = id}, a); }
+V Unary(Id id, V a, auto immediate) { return Each({.id = id, .immediate = std::uint32_t(immediate)}, a); }
+V Binary(Id id, V a, V b) { return Each({.id = id}, a, b); }
+V Binary(Id id, V a, V b, auto immediate) { return Each({.id = id, .immediate = std::uint32_t(immediate)}, a, b); }
+V Commuting(Id id, V a, V b) { return Each({.id = id, .commutes = true}, a, b); }
 
 V Bits(std::uint32_t bits) {
-    std::array<std::uint32_t, kVectorBytes / 4> lanes{};
-    lanes.fill(bits);
-    const x86::Mem constant = compiler->newConst(asmjit::ConstPoolScope::kLocal, lanes.data(), kVectorBytes);
+    const Vector constant{.kind = Vector::Kind::Constant, .id = bits};
     return {constant, constant};
 }
 V Real(float value) { return Bits(std::bit_cast<std::uint32_t>(value)); }
@@ -78,12 +70,7 @@ V Real(float value) { return Bits(std::bit_cast<std::uint32_t>(value)); }
 V And(V a, V b) { return Commuting(x86::Inst::kIdVandps, a, b); }
 V Or(V a, V b) { return Commuting(x86::Inst::kIdVorps, a, b); }
 V Xor(V a, V b) { return Commuting(x86::Inst::kIdVxorps, a, b); }
-V Select(V condition, V a, V b) {
-    const auto blend = [](const auto& mask, const auto& x, const auto& y) {
-        return Emit(x86::Inst::kIdVblendvps, InRegister(y), x, InRegister(mask));
-    };
-    return Each(blend, condition, a, b);
-}
+V Select(V condition, V a, V b) { return Each({.id = x86::Inst::kIdVblendvps}, b, a, condition); }
 V Less(V a, V b) { return Binary(x86::Inst::kIdVcmpps, a, b, x86::VCmpImm::kLT_OQ); }
 V LessEqual(V a, V b) { return Binary(x86::Inst::kIdVcmpps, a, b, x86::VCmpImm::kLE_OQ); }
 V Equal(V a, V b) { return Binary(x86::Inst::kIdVcmpps, a, b, x86::VCmpImm::kEQ_OQ); }
@@ -120,6 +107,7 @@ V Trunc(V a) { return Rounded(a, x86::RoundImm::kTrunc); }
 V Round(V a) { return Rounded(a, x86::RoundImm::kNearest); }
 
 V InQuad(V a, int first, int second, int third, int fourth) {
+    if (a.low.kind == Vector::Kind::Constant) return a;
     return Unary(x86::Inst::kIdVpermilps, a, first | second << 2 | third << 4 | fourth << 6);
 }
 V AcrossX(V a) { return Sub(InQuad(a, 1, 1, 3, 3), InQuad(a, 0, 0, 2, 2)); }
@@ -163,99 +151,50 @@ V Apply(Op op, std::span<const V> operands) {
 
 using ops::V;
 
-/// Writes a RowFunction that takes each group of lanes through all the steps of a stretch.
+/// Turns the steps of a stretch into code for one group of lanes.
 class StretchWriter {
 public:
-    StretchWriter(x86::Compiler& compiler, const Schedule& schedule, std::span<const std::optional<RowOperand>> places)
-        : cc_(compiler), schedule_(schedule), ir_(schedule.ir), places_(places) {
-        ops::compiler = &compiler;
+    StretchWriter(jit::Code& code, const Schedule& schedule, std::span<const std::optional<RowOperand>> places)
+        : code_(code), schedule_(schedule), ir_(schedule.ir), places_(places) {
+        ops::code = &code;
     }
 
     void Write(const Steps& stretch) {
-        ForEachStep(stretch, [&](const Step& step) {
-            for (const Value value : schedule_.Reads(step)) ++readsLeft_[value];
-        });
-        asmjit::FuncNode* function = cc_.addFunc(asmjit::FuncSignatureT<void, const void*, const void*>());
-        function->frame().setAvxEnabled();
-        function->frame().setAvxCleanup();
-        frame_ = cc_.newIntPtr();
-        function->setArg(1, frame_);
-        const x86::Gp bytesLeft = FromFrame(offsetof(RowFrame, bytes));
-        for (const RowBase base : {kScratchBase, kInputBase, kOutputBase}) rows_[base] = Base(base);
-        for (const RowBase base : {kScratchBase, kLiteralBase}) groups_[base] = Base(base);
-
-        // The batch is charged for the group that takes the most turns.
-        const bool loops = HasLoop(stretch);
-        const x86::Gp counter = loops ? FromFrame(offsetof(RowFrame, turnsLeft)) : x86::Gp(), allowed = cc_.newUInt32();
-        const asmjit::Label nextGroup = cc_.newLabel(), done = cc_.newLabel();
-        turnsLeft_ = cc_.newUInt32();
-        outOfTurns_ = cc_.newLabel();
-        if (loops) cc_.mov(allowed, x86::dword_ptr(counter));
-
-        cc_.align(asmjit::AlignMode::kCode, 16);
-        cc_.bind(nextGroup);
-        if (loops) cc_.mov(turnsLeft_, allowed);
+        reads_ = schedule_.AllReads(stretch);
         WriteSteps(stretch);
-        if (loops) {
-            cc_.cmp(turnsLeft_, x86::dword_ptr(counter));
-            cc_.cmova(turnsLeft_, x86::dword_ptr(counter));
-            cc_.mov(x86::dword_ptr(counter), turnsLeft_);
-        }
-        for (const auto& [base, pointer] : rows_) cc_.add(pointer, kGroupBytes);
-        cc_.sub(bytesLeft, kGroupBytes);
-        cc_.jnz(nextGroup);
-        if (loops) {
-            cc_.jmp(done);
-            cc_.bind(outOfTurns_);
-            cc_.mov(x86::dword_ptr(counter), 0);
-        }
-        cc_.bind(done);
-        cc_.endFunc();
     }
 
 private:
-    x86::Gp FromFrame(std::size_t offset) {
-        const x86::Gp pointer = cc_.newIntPtr();
-        cc_.mov(pointer, x86::ptr(frame_, int(offset)));
-        return pointer;
-    }
-
-    x86::Gp Base(RowBase base) { return FromFrame(offsetof(RowFrame, bases) + base * sizeof(void*)); }
     bool Varies(Value value) const { return schedule_.RateOf(value) == Rate::Lane; }
 
-    V At(const RowOperand& place, bool varies) {
-        const x86::Mem low = x86::ymmword_ptr((place.step ? rows_ : groups_).at(place.base), int(place.offset));
-        return {low, varies ? low.cloneAdjusted(kVectorBytes) : low};
+    static V At(const RowOperand& place, bool varies) {
+        const Vector low{place.step ? Vector::Kind::Row : Vector::Kind::Group, place.base, place.offset};
+        return {low, {low.kind, low.base, low.id + (varies ? jit::kVectorBytes : 0)}};
     }
 
-    V Read(Value value) {
-        --readsLeft_[value];
+    V Read(Value value) const {
+        if (ir_[value].op == Op::Literal) return ops::Bits(ir_[value].immediate);
         if (const auto found = registers_.find(value); found != registers_.end()) return found->second;
         return At(*places_[std::size_t(value)], Varies(value));
     }
 
-    void Store(const RowOperand& place, V value) {
-        const V from = ops::Each(ops::InRegister, value), to = At(place, true);
-        cc_.emit(x86::Inst::kIdVmovaps, to.low, from.low);
-        cc_.emit(x86::Inst::kIdVmovaps, to.high, from.high);
+    void Copy(V to, V from) {
+        if (to.low == from.low) return;
+        code_.instructions.push_back({.kind = Kind::Copy, .result = to.low, .sources = {from.low}});
+        if (to.high != to.low)
+            code_.instructions.push_back({.kind = Kind::Copy, .result = to.high, .sources = {from.high}});
     }
 
-    /// Gives a value registers that several instructions write to.
-    const V& Pin(Value value) {
-        const x86::Ymm low = cc_.newYmmPs();
-        return registers_.try_emplace(value, V{low, Varies(value) ? cc_.newYmmPs() : low}).first->second;
-    }
-
+    /// A `copied` result is another value's, which may change.
     void Define(Value value, V result, bool copied) {
         if (const std::optional<RowOperand>& place = places_[std::size_t(value)]) {
-            result = ops::Each(ops::InRegister, result);
-            Store(*place, result);
+            Copy(At(*place, true), result);
             // Within a branch or for a phi, the row is the one place that is always right.
             if (!copied && depth_ == 0) registers_[value] = result;
-        } else if (copied || registers_.contains(value)) {
-            const V& pinned = Pin(value);
-            cc_.emit(x86::Inst::kIdVmovaps, pinned.low, result.low);
-            if (pinned.high != pinned.low) cc_.emit(x86::Inst::kIdVmovaps, pinned.high, result.high);
+        } else if (copied) {
+            const Vector low = code_.NewRegister();
+            Copy(registers_.try_emplace(value, V{low, Varies(value) ? code_.NewRegister() : low}).first->second,
+                 result);
         } else {
             registers_[value] = result;
         }
@@ -263,14 +202,11 @@ private:
 
     void WriteBroadcastFour(const Step& step, V offset) {
         const Instruction& in = ir_[step.value];
-        const x86::Gp array = Base(in.op == Op::UniformFour ? kUniformBase : kTableBase), index = cc_.newUInt64();
-        const V limited = ops::UMin(offset, ops::Bits(ir_.LastOffset(in)));
-        cc_.vmovd(index.r32(), limited.low.as<x86::Ymm>().xmm());
-        for (int at = int(in.immediate); const Value result : schedule_.Writes(step)) {
-            if (readsLeft_[result] > 0 || places_[std::size_t(result)]) {
-                const x86::Ymm word = ops::Emit(x86::Inst::kIdVbroadcastss, x86::dword_ptr(array, index, 0, at));
-                Define(result, {word, word}, false);
-            }
+        const V limited = ops::UMin({offset.low, offset.low}, ops::Bits(ir_.LastOffset(in)));
+        const RowBase array = in.op == Op::UniformFour ? kUniformBase : kTableBase;
+        for (std::uint32_t at = in.immediate; const Value result : schedule_.Writes(step)) {
+            if (std::ranges::binary_search(reads_, result) || places_[std::size_t(result)])
+                Define(result, ops::Each({.kind = Kind::Lookup, .immediate = at, .array = array}, limited), false);
             at += 4;
         }
     }
@@ -281,7 +217,7 @@ private:
         for (const Value value : schedule_.Reads(step)) operands.push_back(Read(value));
         if (in.op == Op::Output) {
             const RowOperand row{in.immediate * std::uint32_t(sizeof(Row)), kOutputBase, kGroupBytes};
-            if (places_[std::size_t(in.operands[0])] != row) Store(row, operands[0]);
+            if (places_[std::size_t(in.operands[0])] != row) Copy(At(row, true), operands[0]);
         } else if (HasFourResults(in.op)) {
             WriteBroadcastFour(step, operands[0]);
         } else if ((in.op == Op::Shl || in.op == Op::Shr || in.op == Op::Sar) &&
@@ -295,69 +231,42 @@ private:
         }
     }
 
-    void JumpUnless(Value condition, bool truth, const asmjit::Label& target) {
+    /// Jumps unless `condition` is `truth` in some lane.
+    void WriteTest(Kind kind, Value condition, bool truth) {
         V lanes = Read(condition);
         if (lanes.low != lanes.high) {
             const V low{lanes.low, lanes.low}, high{lanes.high, lanes.high};
             lanes = truth ? ops::Or(low, high) : ops::And(low, high);
         }
-        const x86::Gp signs = cc_.newUInt32();
-        cc_.vmovmskps(signs, ops::InRegister(lanes.low));
-        cc_.cmp(signs, truth ? 0 : 0xff);
-        cc_.je(target);
+        code_.instructions.push_back({.kind = kind, .sources = {lanes.low}, .immediate = truth ? 0 : 0xff});
     }
 
-    void WriteIf(const Step& step) {
-        // What is read after the branch needs a value on the way round it too.
-        std::unordered_map<Value, int> readsInside;
-        ForEachStep(step.body, [&](const Step& inner) {
-            for (const Value value : schedule_.Reads(inner)) ++readsInside[value];
-        });
-        ForEachStep(step.body, [&](const Step& inner) {
-            for (const Value value : schedule_.Writes(inner))
-                if (readsLeft_[value] > readsInside[value] && !places_[std::size_t(value)] &&
-                    !registers_.contains(value))
-                    Define(value, ops::Bits(0), true);
-        });
-        const asmjit::Label end = cc_.newLabel();
-        JumpUnless(step.value, step.truth, end);
-        ++depth_;
-        WriteSteps(step.body);
-        --depth_;
-        cc_.bind(end);
-    }
-
-    /// `leave` is the end of the loop, if `steps` is the body of one.
-    void WriteSteps(const Steps& steps, const asmjit::Label& leave = {}) {
+    void WriteSteps(const Steps& steps) {
         for (const Step& step : steps) {
             if (step.kind == Step::Kind::If) {
-                WriteIf(step);
+                WriteTest(Kind::If, step.value, step.truth);
+                ++depth_;
+                WriteSteps(step.body);
+                --depth_;
+                code_.instructions.push_back({Kind::EndIf});
             } else if (step.kind == Step::Kind::LeaveUnless) {
-                JumpUnless(step.value, true, leave);
-                cc_.dec(turnsLeft_);
-                cc_.jz(outOfTurns_);
+                WriteTest(Kind::Leave, step.value, true);
             } else if (step.kind == Step::Kind::Loop) {
-                const asmjit::Label start = cc_.newLabel(), end = cc_.newLabel();
-                cc_.bind(start);
-                WriteSteps(step.body, end);
-                cc_.jmp(start);
-                cc_.bind(end);
+                code_.instructions.push_back({Kind::Loop});
+                WriteSteps(step.body);
+                code_.instructions.push_back({Kind::Repeat});
             } else {
                 WriteInstruction(step);
             }
         }
     }
 
-    x86::Compiler& cc_;
+    jit::Code& code_;
     const Schedule& schedule_;
     const Ir& ir_;
     std::span<const std::optional<RowOperand>> places_;
-    x86::Gp frame_, turnsLeft_;
-    asmjit::Label outOfTurns_;
-    /// The first move on from group to group.
-    std::map<RowBase, x86::Gp> rows_, groups_;
+    std::vector<Value> reads_;
     std::unordered_map<Value, V> registers_;
-    std::unordered_map<Value, int> readsLeft_;
     int depth_ = 0;
 };
 
@@ -369,14 +278,17 @@ public:
 
     RowFunction Compile(const Schedule& schedule, const Steps& stretch,
                         std::span<const std::optional<RowOperand>> places) override {
-        asmjit::CodeHolder code;
-        code.init(runtime_->environment());
-        code.setErrorHandler(this);
-        x86::Compiler compiler(&code);
-        StretchWriter(compiler, schedule, places).Write(stretch);
-        compiler.finalize();
+        jit::Code code;
+        StretchWriter(code, schedule, places).Write(stretch);
+        jit::Reorder(code);
+
+        asmjit::CodeHolder holder;
+        holder.init(runtime_->environment());
+        holder.setErrorHandler(this);
+        x86::Assembler assembler(&holder);
+        jit::Assemble(code, assembler);
         RowFunction function = nullptr;
-        if (failed_ || runtime_->add(&function, &code) != asmjit::kErrorOk) return nullptr;
+        if (failed_ || runtime_->add(&function, &holder) != asmjit::kErrorOk) return nullptr;
         return functions_.emplace_back(function);
     }
 

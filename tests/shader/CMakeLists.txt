@@ -1,6 +1,6 @@
 set(sources generated_test.cpp)
 if(NOT CMAKE_CROSSCOMPILING)
-  list(APPEND sources compiler_test.cpp interpreter_test.cpp)
+  list(APPEND sources compiler_test.cpp interpreter_test.cpp jit_test.cpp)
 endif()
 tessera_test(shader SOURCES ${sources})
 tessera_add_effect(shader_test NAME march FRAGMENT effects/march.frag DEFINES TURNS=80)
