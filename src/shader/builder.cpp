@@ -23,10 +23,13 @@ bool HasExactReciprocal(std::uint32_t bits) {
     return (bits & kMantissaBits) == 0 && exponent >= 1 && exponent <= 253;
 }
 
-/// Granlund and Montgomery, "Division by Invariant Integers using Multiplication", figure 4.1.
+/// Granlund and Montgomery, "Division by Invariant Integers using Multiplication", theorem 4.2 and figure 4.1.
 Term DivideByConstant(Term dividend, std::uint32_t divisor) {
     const auto bits = std::uint32_t(std::bit_width(divisor - 1));
     if (std::has_single_bit(divisor)) return dividend >> bits;
+    const std::uint64_t power = std::uint64_t{1} << (31 + bits), roundedUp = power / divisor + 1;
+    if (roundedUp * divisor - power <= power >> 32)
+        return Apply(Op::UMulHigh, dividend, std::uint32_t(roundedUp)) >> (bits - 1);
     const auto factor = std::uint32_t((((std::uint64_t{1} << bits) - divisor) << 32) / divisor + 1);
     const Term high = Apply(Op::UMulHigh, dividend, factor);
     return IAdd(high, ISub(dividend, high) >> 1u) >> (bits - 1);
@@ -124,8 +127,8 @@ Term Builder::Simplify(Op op, Term a, Term b, Term c) {
     const auto keepIf = [&](bool unchanged) { return unchanged ? a : Term{}; };
     switch (op) {
         case Op::Select: return SimplifySelect(a, b, c);
-        case Op::Add: return keepIf(known == kSignBit);
-        case Op::Mul: return keepIf(known == kOne);
+        case Op::Add: return keepIf(known == kSignBit || (foldsZeros && known == 0u));
+        case Op::Mul: return foldsZeros && known == 0u ? b : keepIf(known == kOne);
         case Op::Div: return known && HasExactReciprocal(*known) ? a * (1.f / b) : Term{};
         case Op::Not: return inner.op == Op::Not ? Term{this, inner.operands[0]} : Term{};
         case Op::Sub:

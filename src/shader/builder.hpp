@@ -1,4 +1,4 @@
-// Adds instructions to an Ir, folding constants and sharing repeated work. No rewrite changes a result's bits.
+// Adds instructions to an Ir, folding constants and sharing repeated work.
 #pragma once
 
 #include <bit>
@@ -40,6 +40,8 @@ inline constexpr std::uint32_t kTrue = ~0u, kFalse = 0, kSignBit = 1u << 31;
 class Builder {
 public:
     Ir ir;
+    /// Allows x + 0 = x and x * 0 = 0, as GLSL does. No other rewrite changes a result's bits.
+    bool foldsZeros = true;
 
     Term Constant(Operand operand) { return operand.bits ? Leaf(Op::Literal, *operand.bits) : operand.term; }
     Term Leaf(Op op, std::uint32_t immediate = 0) { return Share({op, immediate}); }

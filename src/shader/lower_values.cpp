@@ -60,7 +60,23 @@ Term SMod(Term a, Term b) {
     return IAdd(rest, b & SignMask(rest ^ b) & ~IEqual(rest, 0u));
 }
 
-Term UnsignedToFloat(Term x) { return ToFloat(x >> 16u) * 65536.f + ToFloat(x & 0xffffu); }
+Term UMod(Term a, Term b) {
+    const std::uint32_t divisor = b.Known().value_or(0);
+    if (std::has_single_bit(divisor)) return a & (divisor - 1);
+    const Term rest = ISub(a, IMul(Apply(Op::UDiv, a, b), b));
+    // The mask changes nothing, but shows UnsignedToFloat that the number is small.
+    return divisor != 0 && divisor < kSignBit ? rest & ~kSignBit : rest;
+}
+
+Term UnsignedToFloat(Term x) {
+    const Instruction in = x.builder->ir[x.value];
+    if (in.op == Op::And || in.op == Op::Shr) {
+        const std::optional<std::uint32_t> known = Term{x.builder, in.operands[1]}.Known();
+        if (known && (in.op == Op::And ? *known < kSignBit : (*known & 31) != 0)) return ToFloat(x);
+    }
+    return ToFloat(x >> 16u) * 65536.f + ToFloat(x & 0xffffu);
+}
+
 Term ToUnsigned(Term x) {
     return Select(Apply(Op::LessEqual, 0x1p31f, x), ToInt(x - 0x1p31f) ^ kSignBit, ToInt(Max(x, 0.f)));
 }
@@ -351,7 +367,7 @@ Term ComponentOperation(spv::Op op, Term a, Term b, Term c, Term d) {
         case spv::OpISub: return Apply(ISub, a, b);
         case spv::OpIMul: return Apply(IMul, a, b);
         case spv::OpUDiv: return Apply(UDiv, a, b);
-        case spv::OpUMod: return Apply(ISub, a, Apply(IMul, Apply(UDiv, a, b), b));
+        case spv::OpUMod: return UMod(a, b);
         case spv::OpSDiv: return SDiv(a, b);
         case spv::OpSRem: return SRem(a, b);
         case spv::OpSMod: return SMod(a, b);

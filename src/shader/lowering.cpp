@@ -46,6 +46,12 @@ void ReadDeclarations(Scope& scope, std::optional<std::uint32_t> variant) {
                 if (scope.module.Decoration(in.result, spv::DecorationSpecId) != 0u) value = {builder.Constant(in[0])};
                 else value = {variant ? builder.Constant(*variant) : builder.Leaf(Op::Variant)};
                 break;
+            case spv::OpDecorate:
+                // The first is `precise`. The second marks variants: a zero that is known in one of them alone would
+                // make the interpreter differ from the kernel that is generated for them all.
+                if (in[1] == spv::DecorationNoContraction || (in[1] == spv::DecorationSpecId && in[2] == 0))
+                    builder.foldsZeros = false;
+                break;
             case spv::OpSpecConstantOp:
                 value = LowerValue(scope, {spv::Op(in[0]), in.type, in.result, in.operands.subspan(1)});
                 break;
