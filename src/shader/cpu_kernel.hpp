@@ -50,6 +50,9 @@ enum class SampleKind : std::uint8_t {
     Size,
 };
 
+/// Bit n is for channel n.
+inline constexpr unsigned kAllChannels = 0b1111;
+
 /// Every pointer is to a row's lanes, or null if the operand is not there.
 struct SampleRequest {
     SampleKind kind = SampleKind::Slopes;
@@ -57,12 +60,17 @@ struct SampleRequest {
     std::array<const float*, 3> coordinates{};
     /// Null means level 0, magnified.
     std::array<const float*, 3> slopeX{}, slopeY{};
+    /// The slopes are instead the differences of the coordinates across each quad of lanes.
+    bool slopesFromQuads = false;
+    /// Null means 0.
     const float* lod = nullptr;
     /// For a shadow sampler, whose answer is result 0.
     const float* reference = nullptr;
     /// In texels.
     std::array<int, 3> offset{};
     int gatherChannel = 0;
+    /// The results that are wanted. The others may hold anything.
+    unsigned channels = kAllChannels;
     /// Red, green, blue and alpha. None is null, and none is also an operand.
     std::array<float*, 4> results{};
 };
@@ -74,7 +82,7 @@ struct CpuSampler {
     bool usesSlopes = false;
     /// If not null, does with less ado what `sample` does for Slopes or Level with no reference.
     void (*samplePlain)(const CpuSampler& self, const float* u, const float* v, const std::array<int, 3>& offset,
-                        int count, const std::array<float*, 4>& results) = nullptr;
+                        int count, unsigned channels, const std::array<float*, 4>& results) = nullptr;
 };
 
 /// A storage buffer, or one level of a flat storage image. Reads outside it give zeros and writes do nothing.

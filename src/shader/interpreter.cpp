@@ -191,15 +191,7 @@ Interpreter::Interpreter(const Ir& ir, const Liveness& liveness, simd::Level lev
 }
 
 void Interpreter::Execute(const Call& call, const RowFrame& frame, Invocation* invocation) const {
-    const std::array<float*, 4> results{frame.Find(call.results[0]), frame.Find(call.results[1]),
-                                        frame.Find(call.results[2]), frame.Find(call.results[3])};
-    const auto row = [&](int operand) { return frame.Find(call.operands[std::size_t(operand)]); };
-    if (call.op == Op::Sample) {
-        const CpuSampler& sampler = *invocation->bindings.samplers[call.options.sampler];
-        if (IsPlain(sampler, call.options, row(kReference)))
-            return sampler.samplePlain(sampler, row(kCoordinates), row(kCoordinates + 1), call.options.offset,
-                                       invocation->batch.count, results);
-    }
+    const std::array<float*, 4> results = call.Results(frame);
     const auto rows =
         std::apply([&](const auto&... operands) { return CallRows{frame.Find(operands)...}; }, call.operands);
     const auto broadcast = [&](std::uint32_t word) { operations_.broadcast(BaseOf(&word), 1, results[0]); };
@@ -226,7 +218,14 @@ std::uint32_t Interpreter::Execute(std::span<const Code> code, std::uint32_t at,
         if (next.function) {
             next.function(next.arguments, frame);
         } else if (next.action == Action::Call) {
-            Execute(calls_[next.target], frame, invocation);
+            const Call& call = calls_[next.target];
+            const auto row = [&](int operand) { return frame.Find(call.operands[std::size_t(operand)]); };
+            const CpuSampler* sampler =
+                call.op == Op::Sample ? invocation->bindings.samplers[call.options.sampler] : nullptr;
+            if (sampler && IsPlain(*sampler, call.options, row(kReference)))
+                sampler->samplePlain(*sampler, row(kCoordinates), row(kCoordinates + 1), call.options.offset,
+                                     invocation->batch.count, call.options.channels, call.Results(frame));
+            else Execute(call, frame, invocation);
         } else if (next.action == Action::JumpBack) {
             CheckTurns(--invocation->turnsLeft);
             at = next.target;

@@ -43,6 +43,10 @@ private:
         SampleOptions options{};
         std::array<RowOperand, kCallOperands> operands{};
         std::array<RowOperand, 4> results{};
+
+        std::array<float*, 4> Results(const RowFrame& frame) const {
+            return {frame.Find(results[0]), frame.Find(results[1]), frame.Find(results[2]), frame.Find(results[3])};
+        }
     };
 
     class Assembler;

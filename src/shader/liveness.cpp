@@ -100,7 +100,7 @@ bool Liveness::Propagate() {
 }
 
 SlopeNeeds Liveness::SlopesOf(const Instruction& sample, std::size_t variant) const {
-    SlopeNeeds needs;
+    SlopeNeeds needs{.quads = ir_.samples[sample.immediate].slopesFromQuads};
     std::vector<Value> waiting(sample.operands.begin() + kSlopesX, sample.operands.begin() + kLod);
     std::set<Value> seen;
     while (!waiting.empty()) {

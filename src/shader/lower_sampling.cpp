@@ -109,12 +109,20 @@ private:
         options_.kind = in_.op == OpImageFetch                   ? SampleKind::Fetch
                         : Is({OpImageGather, OpImageDrefGather}) ? SampleKind::Gather
                                                                  : SampleKind::Slopes;
-        if (options_.kind == SampleKind::Fetch) rows_[kLod] = builder_.Constant(0u);
         if (next < in_.operands.size()) ReadOptions(in_.operands.subspan(next));
-        for (std::size_t axis = 0; implicit && axis < dimensions_; ++axis) {
-            rows_[kSlopesX + axis] = SlopeOf(rows_[kCoordinates + axis], 0);
-            rows_[kSlopesY + axis] = SlopeOf(rows_[kCoordinates + axis], 1);
+        if (implicit) FindSlopes();
+    }
+
+    void FindSlopes() {
+        options_.slopesFromQuads = true;
+        for (std::size_t axis = 0; axis < dimensions_; ++axis) {
+            const Term coordinate = rows_[kCoordinates + axis], slope = SlopeOf(coordinate, 0);
+            rows_[kSlopesX + axis] = slope;
+            rows_[kSlopesY + axis] = SlopeOf(coordinate, 1);
+            options_.slopesFromQuads &= builder_.ir[slope.value] == MakeInstruction(Op::AcrossX, 0, {coordinate});
         }
+        // The sampler can take those differences itself, and most need none.
+        if (options_.slopesFromQuads) std::fill(&rows_[kSlopesX], &rows_[kLod], Term{});
     }
 
     void ReadOptions(std::span<const std::uint32_t> words) {
@@ -171,8 +179,10 @@ private:
         const auto index = std::size_t(std::ranges::find(samples, options) - samples.begin());
         if (index == samples.size()) samples.push_back(options);
         Instruction sample{Op::Sample, std::uint32_t(index)};
+        // A level that is left out is 0.
         for (std::size_t row = 0; row < rows.size(); ++row)
-            if (rows[row]) sample.operands[row] = builder_.Share(MakeInstruction(Op::Spread, 0, {rows[row]})).value;
+            if (rows[row] && (row != kLod || rows[row].Known() != 0u))
+                sample.operands[row] = builder_.Share(MakeInstruction(Op::Spread, 0, {rows[row]})).value;
         if (rows[kSlopesX])
             sample.operands[kUsesSlopesOperand] = builder_.Leaf(Op::UsesSlopes, std::uint32_t(options.sampler)).value;
         return builder_.ShareFour(sample);

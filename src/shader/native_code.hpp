@@ -52,6 +52,8 @@ struct SampleOptions {
     SampleKind kind = SampleKind::Slopes;
     std::array<int, 3> offset{};
     int gatherChannel = 0;
+    bool slopesFromQuads = false;
+    unsigned channels = kAllChannels;
 
     bool operator==(const SampleOptions&) const = default;
 };
@@ -66,7 +68,7 @@ inline void CallSampler(const Invocation& invocation, const SampleOptions& optio
     const CpuSampler& sampler = *invocation.bindings.samplers[options.sampler];
     if (IsPlain(sampler, options, rows[kReference]))
         return sampler.samplePlain(sampler, rows[kCoordinates], rows[kCoordinates + 1], options.offset,
-                                   invocation.batch.count, results);
+                                   invocation.batch.count, options.channels, results);
     SampleRequest request{.kind = options.kind,
                           .count = invocation.batch.count,
                           .coordinates = {rows[kCoordinates], rows[kCoordinates + 1], rows[kCoordinates + 2]},
@@ -74,8 +76,10 @@ inline void CallSampler(const Invocation& invocation, const SampleOptions& optio
                           .reference = rows[kReference],
                           .offset = options.offset,
                           .gatherChannel = options.gatherChannel,
+                          .channels = options.channels,
                           .results = results};
     if (sampler.usesSlopes) {
+        request.slopesFromQuads = options.slopesFromQuads;
         request.slopeX = {rows[kSlopesX], rows[kSlopesX + 1], rows[kSlopesX + 2]};
         request.slopeY = {rows[kSlopesY], rows[kSlopesY + 1], rows[kSlopesY + 2]};
     }

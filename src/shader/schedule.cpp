@@ -37,6 +37,7 @@ public:
         ResolveVariantSelects();
         FindRates();
         DropNeedlessSpreads();
+        NarrowSamples();
         if (driver == Driver::Interpreter) Fuse();
         FindNeeds();
         std::vector<Value> once;
@@ -158,6 +159,19 @@ private:
                 result_.RateOf(in.operands[0]) == Rate::Lane && ir_[in.operands[0]].op != Op::ValidLanes;
             return hasRow ? in.operands[0] : kNoValue;
         });
+    }
+
+    /// Makes each Sample ask for just the channels that are read.
+    void NarrowSamples() {
+        for (Value value = 0; value < ir_.Size(); ++value) {
+            if (!IsLive(value) || ir_[value].op != Op::Sample) continue;
+            SampleOptions options = ir_.samples[ir_[value].immediate];
+            options.channels = 0;
+            for (int channel = 0; channel < 4; ++channel)
+                options.channels |= unsigned(IsLive(value + 1 + channel)) << channel;
+            ir_[value].immediate = std::uint32_t(ir_.samples.size());
+            ir_.samples.push_back(options);
+        }
     }
 
     /// Folds an operation into its only user.

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <cmath>
+#include <limits>
 #include <spirv-tools/optimizer.hpp>
 
 #include "kernel_rig.hpp"
@@ -84,15 +86,40 @@ TEST(Interpreter, AnEndlessLoopIsAnErrorButNotInSpareOrDiscardedLanes) {
 TEST(Interpreter, DividesByConstantsExactly) {
     std::mt19937 random(8);
     KernelRig rig;
-    for (const std::uint32_t divisor : {1u, 3u, 7u, 10u, 641u, 4096u, 0x7fffffffu, 0x80000001u, 0xffffffffu}) {
+    for (const std::uint32_t divisor :
+         {1u, 3u, 7u, 10u, 641u, 1000u, 4096u, 6700417u, 0x7fffffffu, 0x80000001u, 0xffffffffu}) {
         std::array<std::uint32_t, kBatchLanes> dividends{0, ~0u, divisor, divisor - 1};
         std::generate(dividends.begin() + 4, dividends.end(), [&] { return random() >> random() % 32; });
         rig.inputs[0] = std::bit_cast<Row>(dividends);
-        rig.Run(*KernelOf(fmt::format("result = vec4(uintBitsToFloat(floatBitsToUint(uv.x) / {}u));", divisor)),
-                kBatchLanes);
-        for (int lane = 0; lane < kBatchLanes; ++lane)
-            ASSERT_EQ(std::bit_cast<std::uint32_t>(rig.outputs[0].lanes[lane]), dividends[lane] / divisor) << divisor;
+        rig.Run(
+            *KernelOf(fmt::format("uint n = floatBitsToUint(uv.x);"
+                                  "result = vec4(uintBitsToFloat(n / {0}u), n % {0}u, n & {0}u, n >> ({0}u & 31u));",
+                                  divisor)),
+            kBatchLanes);
+        for (int lane = 0; lane < kBatchLanes; ++lane) {
+            const std::uint32_t n = dividends[lane];
+            ASSERT_EQ(std::bit_cast<std::uint32_t>(rig.outputs[0].lanes[lane]), n / divisor) << divisor;
+            ASSERT_EQ(rig.outputs[1].lanes[lane], float(n % divisor)) << divisor;
+            ASSERT_EQ(rig.outputs[2].lanes[lane], float(n & divisor)) << divisor;
+            ASSERT_EQ(rig.outputs[3].lanes[lane], float(n >> (divisor & 31))) << divisor;
+        }
     }
+}
+
+TEST(Interpreter, AProductWithZeroIsDroppedUnlessItIsPrecise) {
+    EXPECT_EQ(KernelOf("result = texture(t, uv) * 0.0;")->Info().inputs, 0u);
+    KernelRig rig;
+    rig.inputs[0].lanes[0] = std::numeric_limits<float>::infinity();
+    rig.Run(*KernelOf("precise float product = uv.x * 0.0; result = vec4(product);"), 1);
+    EXPECT_TRUE(std::isnan(rig.outputs[0].lanes[0]));
+}
+
+TEST(Interpreter, AsksASamplerForJustTheChannelsThatItReads) {
+    static unsigned channels = 0;
+    KernelRig rig;
+    rig.sampler.sample = [](const CpuSampler&, const SampleRequest& request) { channels = request.channels; };
+    rig.Run(*KernelOf("result = texture(t, uv).aaar;"), 1);
+    EXPECT_EQ(channels, 0b1001u);
 }
 
 TEST(Interpreter, OrdersGroupsOnlyWhereTheOrderShows) {

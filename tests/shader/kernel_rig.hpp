@@ -21,8 +21,13 @@ inline void SampleOperands(const CpuSampler&, const SampleRequest& request) {
         };
         const float rest =
             at(request.coordinates[2]) + at(request.lod) + at(request.reference) + float(request.offset[0]);
+        // The slopes of u across and of v down.
+        const auto slope = [&](int axis, const float* row) {
+            const float* coordinate = request.coordinates[axis];
+            return request.slopesFromQuads ? coordinate[lane | (1 << axis)] - coordinate[lane & ~(1 << axis)] : at(row);
+        };
         const float values[]{at(request.coordinates[0]), at(request.coordinates[1]), rest,
-                             1 + at(request.slopeX[0]) + 2 * at(request.slopeY[1])};
+                             1 + slope(0, request.slopeX[0]) + 2 * slope(1, request.slopeY[1])};
         for (int channel = 0; channel < 4; ++channel) request.results[channel][lane] = values[channel];
     }
 }

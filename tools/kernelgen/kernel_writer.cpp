@@ -208,9 +208,9 @@ private:
             Line("after{}:;", step.value);
         } else if (in.op == Op::Sample) {
             const SampleOptions& options = ir_.samples[in.immediate];
-            Line("CallSampler(invocation, {{{}, SampleKind({}), {{{}}}, {}}}, {{{}}}, {{{}}});", options.sampler,
-                 int(options.kind), fmt::join(options.offset, ", "), options.gatherChannel, fmt::join(operands, ", "),
-                 fmt::join(results, ", "));
+            Line("CallSampler(invocation, {{{}, SampleKind({}), {{{}}}, {}, {}, {}}}, {{{}}}, {{{}}});",
+                 options.sampler, int(options.kind), fmt::join(options.offset, ", "), options.gatherChannel,
+                 options.slopesFromQuads, options.channels, fmt::join(operands, ", "), fmt::join(results, ", "));
         } else {
             const auto access = std::bit_cast<MemoryAccess>(in.immediate);
             Line("CallMemory(invocation, {{MemoryAction({}), MemorySpace({}), {}, {}}}, {{{}}}, {{{}}});",

@@ -13,6 +13,7 @@
 #include <hwy/foreach_target.h>
 
 #include "renderers/software/pixels/addressing-inl.hpp"
+#include "shader/operations-inl.hpp"
 #include "simd/dispatch.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -212,7 +213,8 @@ void SampleSlices(const Sampler& sampler, Lookup lookup, const float* w, int whi
                   [&](int channel, int) HWY_ATTR { return Constant(sampler.border[channel]); });
 }
 
-void SampleVolume(const Sampler& sampler, const Lookup& lookup, const float* w, const RowPointers& results) {
+void SampleVolume(const Sampler& sampler, Lookup lookup, const float* w, const RowPointers& results) {
+    lookup.channels = shader::kAllChannels;
     SampleSlices(sampler, lookup, w, 0, results);
     if (!lookup.twoLevels) return;
     Row smaller[4];
@@ -233,6 +235,7 @@ void SampleTaps(const Sampler& sampler, Lookup& lookup, const Axes& center, cons
                 const RowPointers& results) {
     const int axes = sampler.shape == TextureShape::Volume ? 3 : 2, count = lookup.count;
     const RowPointers sums = results;
+    lookup.channels = shader::kAllChannels;
     Row at[3], colors[4];
     for (int tap = 0; tap < taps.most; ++tap) {
         for (int i = 0; i < count; i += kLanes) {
@@ -263,6 +266,7 @@ void Gather(const Sampler& sampler, Lookup lookup, const Axes& at, const SampleR
     constexpr int kCorners[4][2] = {{-1, 1}, {1, 1}, {1, -1}, {-1, -1}};
     const std::array<int, 3> shift = lookup.shift;
     lookup.linear = false;
+    lookup.channels = 1U << (request.gatherChannel & 3);
     Row unused[4];
     for (int corner = 0; corner < 4; ++corner) {
         for (int axis = 0; axis < 2; ++axis) lookup.shift[axis] = shift[axis] + kHalfTexel * kCorners[corner][axis];
@@ -281,7 +285,8 @@ HWY_INLINE void SampleAt(const Sampler& sampler, const SampleRequest& request, c
         .sharedLevel = sampler.minLod >> 8,
         .linear = sampler.filter.minLinear || sampler.filter.magLinear,
         .shift = {request.offset[0] * kSubtexels, request.offset[1] * kSubtexels, request.offset[2] * kSubtexels},
-        .reference = request.reference};
+        .reference = request.reference,
+        .channels = request.channels};
     if (request.kind == SampleKind::Gather) return Gather(sampler, lookup, where.at, request);
 
     LodRows rows;
@@ -299,7 +304,7 @@ HWY_INLINE void SampleAt(const Sampler& sampler, const SampleRequest& request, c
 }
 
 void SamplePlain(const shader::CpuSampler& self, const float* u, const float* v, const std::array<int, 3>& offset,
-                 int count, const RowPointers& results) {
+                 int count, unsigned channels, const RowPointers& results) {
     const auto& sampler = static_cast<const Sampler&>(self);
     SamplePictures(sampler,
                    {.count = count,
@@ -307,7 +312,8 @@ void SamplePlain(const shader::CpuSampler& self, const float* u, const float* v,
                     .v = v,
                     .sharedLevel = sampler.minLod >> 8,
                     .linear = sampler.filter.magLinear,
-                    .shift = {offset[0] * kSubtexels, offset[1] * kSubtexels}},
+                    .shift = {offset[0] * kSubtexels, offset[1] * kSubtexels},
+                    .channels = channels},
                    results);
 }
 
@@ -364,20 +370,18 @@ HWY_INLINE hn::Mask<hn::ScalableTag<std::int32_t>> IsBelow(Ints value, Ints end)
     return hn::AndNot(hn::Lt(value, hn::Zero(kInts)), hn::Lt(value, end));
 }
 
-/// `kSimple` is for a flat texture of one level. Gives whether every lane is inside.
-template <bool kSimple>
-HWY_INLINE bool LocateTexels(const Sampler& sampler, const SampleRequest& request, const Axes at,
-                             Footprints& footprints) {
+/// Gives whether every lane is inside.
+bool LocateTexels(const Sampler& sampler, const SampleRequest& request, const Axes at, Footprints& footprints) {
     const TexelLayout layout = sampler.layout;
-    const int axes = !kSimple && sampler.shape == TextureShape::Volume ? 3 : 2, count = request.count;
+    const int axes = sampler.shape == TextureShape::Volume ? 3 : 2, count = request.count;
     const std::array<int, 3> offset = request.offset;
     const float* levels = request.lod ? request.lod : kZeros.lanes;
     auto all = hn::Eq(Int(0), Int(0));
     for (int i = 0; i < count; i += kLanes) {
         const Ints wanted = IntLanes(levels, i);
-        auto inside = kSimple ? hn::Eq(wanted, Int(0)) : IsBelow(wanted, Int(layout.levels));
+        auto inside = IsBelow(wanted, Int(layout.levels));
         const Ints level = hn::IfThenElseZero(inside, wanted);
-        const LevelExtent extent = kSimple ? ExtentOf(layout, 0) : ExtentOf(layout, level);
+        const LevelExtent extent = ExtentOf(layout, level);
         const Ints sizes[3] = {extent.width, extent.height, SubtexelsAt(layout.layers, level)};
         Ints texel[3] = {Int(0), Int(0), Int(0)};
 #pragma GCC unroll 3
@@ -385,8 +389,7 @@ HWY_INLINE bool LocateTexels(const Sampler& sampler, const SampleRequest& reques
             texel[axis] = hn::Add(IntLanes(at[axis], i), Int(offset[axis]));
             inside = hn::And(inside, IsBelow(texel[axis], hn::ShiftRight<kSubtexelBits>(sizes[axis])));
         }
-        const Ints origin =
-            kSimple ? extent.origin : hn::Add(extent.origin, hn::Mul(texel[2], Int(int(layout.layerPitch))));
+        const Ints origin = hn::Add(extent.origin, hn::Mul(texel[2], Int(int(layout.layerPitch))));
         const Words index = IndexOf(origin, texel[0], texel[1], layout.pitch);
         hn::Store(hn::IfThenElseZero(hn::RebindMask(kWords, inside), index), kWords, footprints.index + i);
         hn::Store(hn::IfThenElseZero(hn::RebindMask(kFloats, inside), Constant(1)), kFloats,
@@ -396,12 +399,29 @@ HWY_INLINE bool LocateTexels(const Sampler& sampler, const SampleRequest& reques
     return hn::AllTrue(kInts, all);
 }
 
+/// The usual fetch, from inside the first level of a flat texture. False, and of no use, if some lane's is not.
+HWY_INLINE bool LocateUsualTexels(const Sampler& sampler, const SampleRequest& request, const Axes at,
+                                  Footprints& footprints) {
+    if (sampler.shape != TextureShape::Flat || request.lod || (request.offset[0] | request.offset[1]) != 0)
+        return false;
+    const TexelLayout layout = sampler.layout;
+    Words right = hn::Zero(kWords), bottom = right;
+    for (int i = 0, count = request.count; i < count; i += kLanes) {
+        const Ints x = IntLanes(at[0], i), y = IntLanes(at[1], i);
+        right = hn::Max(right, hn::BitCast(kWords, x));
+        bottom = hn::Max(bottom, hn::BitCast(kWords, y));
+        hn::Store(IndexOf(Int(int(layout.baseOrigin)), x, y, layout.pitch), kWords, footprints.index + i);
+    }
+    return hn::AllTrue(kInts, hn::And(IsBelow(hn::BitCast(kInts, right), Int(layout.width)),
+                                      IsBelow(hn::BitCast(kInts, bottom), Int(layout.height))));
+}
+
 void Fetch(const Sampler& sampler, const SampleRequest& request, const Axes& at) {
     Footprints footprints;
-    const bool inside = sampler.layout.levels == 1 && sampler.shape == TextureShape::Flat
-                            ? LocateTexels<true>(sampler, request, at, footprints)
-                            : LocateTexels<false>(sampler, request, at, footprints);
-    sampler.filters->point(sampler, {.count = request.count}, &footprints, request.results);
+    const bool inside =
+        LocateUsualTexels(sampler, request, at, footprints) || LocateTexels(sampler, request, at, footprints);
+    sampler.filters->point(sampler, {.count = request.count, .channels = request.channels}, &footprints,
+                           request.results);
     for (int i = 0; !inside && i < request.count; i += kLanes) {
         const auto outside = hn::Eq(hn::Load(kFloats, footprints.coverage.lanes + i), Constant(0));
         for (float* row : request.results) hn::StoreU(hn::IfThenZeroElse(outside, Lanes(row, i)), kFloats, row + i);
@@ -421,9 +441,24 @@ void Size(const Sampler& sampler, const SampleRequest& request) {
     }
 }
 
+/// Across and then down.
+HWY_INLINE void DifferencesInQuads(const float* row, int count, Row (&differences)[2]) {
+    namespace one = shader::HWY_NAMESPACE::ops::one;
+    for (int i = 0; i < count; i += kLanes) {
+        hn::Store(one::AcrossX(Lanes(row, i)), kFloats, differences[0].lanes + i);
+        hn::Store(one::AcrossY(Lanes(row, i)), kFloats, differences[1].lanes + i);
+    }
+}
+
 void Sample(const shader::CpuSampler& self, const SampleRequest& request) {
     const auto& sampler = static_cast<const Sampler&>(self);
     Coordinates where{OrZeros(request.coordinates), OrZeros(request.slopeX), OrZeros(request.slopeY)};
+    Row differences[3][2];
+    for (int axis = 0; request.slopesFromQuads && axis < 3 && request.coordinates[axis]; ++axis) {
+        DifferencesInQuads(where.at[axis], request.count, differences[axis]);
+        where.slopeX[axis] = differences[axis][0].lanes;
+        where.slopeY[axis] = differences[axis][1].lanes;
+    }
     if (sampler.shape == TextureShape::Flat) where.slopeX[2] = where.slopeY[2] = kZeros.lanes;
     if (request.kind == SampleKind::Size) Size(sampler, request);
     else if (request.kind == SampleKind::Fetch) Fetch(sampler, request, where.at);

@@ -168,45 +168,49 @@ HWY_INLINE Channels FilterWindowedBytes(const std::byte* top, const std::byte* b
                MixWeight(LoadInts(at.y.lanes + i)));
 }
 
-/// A whole byte gives just what UnitFromByte does.
+constexpr unsigned kRedAndBlue = 0b0101, kGreenAndAlpha = 0b1010;
+
+/// Two channels. A whole byte gives just what UnitFromByte does.
 template <int kFractionBits>
-HWY_INLINE Rgba UnitsOf(Channels values) {
+HWY_INLINE void StoreUnits(Shorts pairs, float* lowRow, float* highRow) {
     const auto unit = [](Words value) TESSERA_INLINE_LAMBDA {
         return hn::Mul(hn::ConvertTo(kFloats, hn::BitCast(kInts, value)), Constant(1.0f / 255 / (1 << kFractionBits)));
     };
-    const Words redBlue = hn::BitCast(kWords, values.redBlue), greenAlpha = hn::BitCast(kWords, values.greenAlpha);
-    const Words low = hn::Set(kWords, 0xFFFF);
-    return {unit(hn::And(redBlue, low)), unit(hn::And(greenAlpha, low)), unit(hn::ShiftRight<16>(redBlue)),
-            unit(hn::ShiftRight<16>(greenAlpha))};
+    const Words words = hn::BitCast(kWords, pairs);
+    hn::StoreU(unit(hn::And(words, hn::Set(kWords, 0xFFFF))), kFloats, lowRow);
+    hn::StoreU(unit(hn::ShiftRight<16>(words)), kFloats, highRow);
 }
 
-template <bool kLinear, int kFractionBits>
+/// The compiler drops the work for a pair of channels that is not among `kChannels`.
+template <bool kLinear, int kFractionBits, unsigned kChannels = shader::kAllChannels>
 void FilterBytes(const Sampler& sampler, const Lookup& lookup, const Footprints* at, const RowPointers& results) {
     RowPointers rows = results;
     if (sampler.layout.format == SurfaceFormat::ColorBgra) std::swap(rows[0], rows[2]);
     const std::byte *top = sampler.layout.memory, *bottom = top + sampler.layout.Stride();
     const int count = lookup.count;
+    const auto store = [&](Channels values, int i) TESSERA_INLINE_LAMBDA {
+        if constexpr (kChannels & kRedAndBlue) StoreUnits<kFractionBits>(values.redBlue, rows[0] + i, rows[2] + i);
+        if constexpr (kChannels & kGreenAndAlpha)
+            StoreUnits<kFractionBits>(values.greenAlpha, rows[1] + i, rows[3] + i);
+    };
     if (lookup.twoLevels) {
         const std::int32_t* lods = lookup.lods;
         for (int i = 0; i < count; i += kLanes) {
             const Channels larger = FilterScatteredBytes<kLinear, kFractionBits>(top, bottom, at[0], i);
             const Channels smaller = FilterScatteredBytes<kLinear, kFractionBits>(top, bottom, at[1], i);
-            StoreRows(UnitsOf<kFractionBits>(Mix(larger, smaller, MixWeight(LoadInts(lods + i)))), rows, i);
+            store(Mix(larger, smaller, MixWeight(LoadInts(lods + i))), i);
         }
         return;
     }
     const auto filterAll = [&](auto filter) TESSERA_INLINE_LAMBDA {
-        // Two short chains of dependent instructions keep the CPU busier than one long one.
-        alignas(64) std::uint16_t redBlue[2 * shader::kBatchLanes], greenAlpha[2 * shader::kBatchLanes];
-        for (int i = 0; i < count; i += kLanes) {
-            const Channels values = filter(i);
-            hn::Store(values.redBlue, kShorts, redBlue + 2 * i);
-            hn::Store(values.greenAlpha, kShorts, greenAlpha + 2 * i);
+        if constexpr (kLinear && kChannels == shader::kAllChannels) {
+            // Two short chains of dependent instructions keep the CPU busier than one long one.
+            Channels filtered[shader::kBatchLanes / kLanes];
+            for (int i = 0, vector = 0; i < count; i += kLanes) filtered[vector++] = filter(i);
+            for (int i = 0, vector = 0; i < count; i += kLanes) store(filtered[vector++], i);
+        } else {
+            for (int i = 0; i < count; i += kLanes) store(filter(i), i);
         }
-        for (int i = 0; i < count; i += kLanes)
-            StoreRows(
-                UnitsOf<kFractionBits>({hn::Load(kShorts, redBlue + 2 * i), hn::Load(kShorts, greenAlpha + 2 * i)}),
-                rows, i);
     };
     const auto scattered = [&](int i) TESSERA_INLINE_LAMBDA {
         return FilterScatteredBytes<kLinear, kFractionBits>(top, bottom, *at, i);
@@ -224,6 +228,17 @@ void FilterBytes(const Sampler& sampler, const Lookup& lookup, const Footprints*
         return HWY_LIKELY(FitWindows(places)) ? FilterWindowedBytes<kLinear, kFractionBits>(top, bottom, *at, i, places)
                                               : scattered(i);
     });
+}
+
+template <bool kLinear>
+HWY_INLINE TexelFilter ByteFilterFor(const Sampler& sampler, const Lookup& lookup) {
+    // Seven more bits are the most that leave a difference room for its sign.
+    constexpr int kFine = 7, kBits = kLinear ? kFine : 0;
+    if (kLinear && sampler.roundsToBytes) return FilterBytes<kLinear, 0>;
+    if (!kLinear && !sampler.roundsToBytes && lookup.twoLevels) return FilterBytes<kLinear, kFine>;
+    if (!(lookup.channels & kGreenAndAlpha)) return FilterBytes<kLinear, kBits, kRedAndBlue>;
+    if (!(lookup.channels & kRedAndBlue)) return FilterBytes<kLinear, kBits, kGreenAndAlpha>;
+    return FilterBytes<kLinear, kBits>;
 }
 
 // ---- Any format, in floats
@@ -336,10 +351,7 @@ HWY_NOINLINE void FilterLevels(LevelFilter filter, LevelFilter addBorder, const 
 template <SurfaceFormat kFormat, bool kLinear, class Values>
 void Filter(const Sampler& sampler, const Lookup& lookup, const Footprints* at, const RowPointers& results) {
     if constexpr (IsByteColor(kFormat) && std::is_same_v<Values, Colors>) {
-        // Seven more bits are the most that leave a difference room for its sign.
-        if (!sampler.hasBorder)
-            return (sampler.roundsToBytes ? FilterBytes<kLinear, 0> : FilterBytes<kLinear, 7>)(sampler, lookup, at,
-                                                                                               results);
+        if (!sampler.hasBorder) return ByteFilterFor<kLinear>(sampler, lookup)(sampler, lookup, at, results);
     }
     FilterLevels(FilterLevel<kFormat, kLinear, Values>, AddBorder<Values>, sampler, lookup, at, results);
 }

@@ -42,6 +42,8 @@ struct Lookup {
     std::array<int, 3> shift{};
     /// If given, what is filtered is each texel's comparison with it.
     const float* reference = nullptr;
+    /// As in a SampleRequest.
+    unsigned channels = shader::kAllChannels;
 };
 
 /// `footprints` has one entry for each level.

@@ -304,9 +304,44 @@ TEST_F(SamplerTest, MagnifiedRowsAreFilteredLikeScatteredTexels) {
             scattered.Run(sampler);
             sampler.samplePlain(
                 sampler, row.at[0].lanes, row.at[1].lanes, scattered.request.offset, shader::kBatchLanes,
+                shader::kAllChannels,
                 {row.results[0].lanes, row.results[1].lanes, row.results[2].lanes, row.results[3].lanes});
             for (int lane = 0; lane < shader::kBatchLanes; ++lane)
                 ASSERT_EQ(row.Bits(lane), scattered.Bits(elsewhere(lane))) << "trial " << trial << ", lane " << lane;
+        }
+    }
+}
+
+TEST_F(SamplerTest, SomeChannelsAndSlopesFromQuadsAreLikeTheWholeRequest) {
+    for (int trial = 0; trial < 120; ++trial) {
+        Texture texture({.width = 8 + Below(40),
+                         .height = 8 + Below(40),
+                         .levels = 1 + Below(4),
+                         .format = Below(2) ? SurfaceFormat::Color : SurfaceFormat::ColorBgra},
+                        Best());
+        Randomize(texture);
+        const SamplerState state = SamplerState::Of(TextureFilter(Below(9)), TextureAddressMode(Below(4)));
+        Batch whole, part;
+        for (int first = 0; first < shader::kBatchLanes; first += 4) {
+            const float reach = Between(0, 0.2f);
+            const Vector3 corner = Point(1);
+            const std::array quad{corner, corner + reach * Point(1), corner + reach * Point(1),
+                                  corner + reach * Point(1)};
+            for (int i = 0; i < 4; ++i) {
+                whole.Put(first + i, quad[i], quad[i | 1] - quad[i & 2], quad[i | 2] - quad[i & 1]);
+                part.Put(first + i, quad[i]);
+            }
+        }
+        part.request.slopesFromQuads = true;
+        part.request.channels = 1 + Below(15);
+        for (const simd::Level level : simd::AvailableLevels()) {
+            Sampler sampler(&texture, state, level);
+            sampler.roundsToBytes = trial % 5 == 0;
+            whole.Run(sampler);
+            part.Run(sampler);
+            for (int channel = 0; channel < 4; ++channel)
+                for (int lane = 0; part.request.channels >> channel & 1 && lane < shader::kBatchLanes; ++lane)
+                    ASSERT_EQ(part.Bits(lane)[channel], whole.Bits(lane)[channel]) << "trial " << trial;
         }
     }
 }
