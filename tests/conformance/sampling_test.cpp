@@ -251,6 +251,22 @@ CONFORMANCE(Sampling, AShadowSamplerFiltersItsComparisons, Feature::ShadowSampli
     EXPECT_NEAR(lit(SamplerState::LinearClamp, GreaterEqual, 0.375f, 0.5f), 191, 2);
 }
 
+/// What lies beyond a light's far plane is lit where the map is empty.
+CONFORMANCE(Sampling, AShadowSamplerClampsItsReference, Feature::ShadowSampling, kGlsl) {
+    const RenderTarget2D map(device, {.width = 1, .height = 1, .depth = DepthFormat::Depth16, .sampledDepth = true});
+    device.SetRenderTarget(map);
+    device.Clear(ClearOptions::All, Color::Black, 1);
+    device.SetRenderTarget(nullptr);
+    ShaderEffect effect = ScreenEffect(device, "sampler2DShadow", "vec4(texture(image, vec3(0.5, at)), 0, 0, 1)");
+    effect.Apply();
+    device.SetTexture(0, map.DepthTexture());
+    SamplerState state = SamplerState::PointClamp;
+    state.comparison = CompareFunction::LessEqual;
+    device.SetSamplerState(0, state);
+    DrawScreen(device, {0.5f, 1.5f}, {0, 0});
+    EXPECT_EQ(Picture().At(3, 3).r, 255);
+}
+
 CONFORMANCE(Sampling, AVertexShaderReadsItsOwnSlots, Feature::VertexTextures, kGlsl) {
     Texture2D widths(device, {2, 1, false, SurfaceFormat::Single});
     widths.SetData(std::array{0.25f, 0.75f});

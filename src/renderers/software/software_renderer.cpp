@@ -20,8 +20,9 @@ using namespace frame;
 
 /// Shaders sample a copy in the usual layout, which is made only for frames that bind it.
 struct DepthTexture {
-    explicit DepthTexture(const TextureDesc& desc) : buffer(desc) {}
+    explicit DepthTexture(const TextureDesc& desc) : desc(desc), buffer(desc) {}
 
+    TextureDesc desc;
     DepthBuffer buffer;
     bool copyIsStale = true;
     std::uint64_t lastBoundIn = 0;
@@ -144,13 +145,10 @@ private:
 
     void RefreshCopy(TextureId id, DepthTexture& depth) {
         if (!depth.copyIsStale || depth.lastBoundIn != submitted_) return;
-        const TileGrid& grid = depth.buffer.Grid();
         Texture* copy = resources_.textures.Find(id);
-        if (!copy)
-            copy = &resources_.textures.Emplace(
-                id, TextureDesc{.width = grid.width, .height = grid.height, .format = SurfaceFormat::Single}, level_);
+        if (!copy) copy = &resources_.textures.Emplace(id, depth.desc, level_);
         const PixelBuffer texels = copy->Texels();
-        workers_.ForEach(grid.Count(), [&](int tile, int) { depth.buffer.CopyDepth(tile, texels); });
+        workers_.ForEach(depth.buffer.Grid().Count(), [&](int tile, int) { depth.buffer.CopyDepth(tile, texels); });
         copy->Touch();
         depth.copyIsStale = false;
     }
