@@ -1,6 +1,7 @@
 // directx1 and freedirect: the software renderer's sprite code, on locked surfaces.
 #include "renderers/directx/painter.hpp"
 #include "renderers/directx/renderers.hpp"
+#include "renderers/software/float_mode.hpp"
 #include "renderers/software/sprites/sprite_renderer.hpp"
 
 namespace tessera::directx {
@@ -37,6 +38,7 @@ public:
 
     void Paint(const software::FrameContext& context, const frame::Pass& pass, IDirectDrawSurface& color,
                IDirectDrawSurface*) override {
+        const software::StandardFloatMode floatMode;
         sprites_.Draw(context.frame, pass.draws.In(context.frame.draws), {Locked(color, 0).Pixels()},
                       pass.colors[0].clear ? std::optional(pass.clearColor) : std::nullopt);
     }

@@ -9,6 +9,7 @@
 #include "platform/pixel_presenter.hpp"
 #include "renderers/renderers.hpp"
 #include "renderers/software/compute_runner.hpp"
+#include "renderers/software/float_mode.hpp"
 #include "renderers/software/pass_runner.hpp"
 #include "renderers/software/pixels/texture.hpp"
 #include "renderers/software/profile.hpp"
@@ -64,6 +65,7 @@ public:
     void CreateBuffer(BufferId id, const BufferDesc& desc) override { resources_.buffers.Emplace(id, desc.bytes); }
 
     void CreateProgram(ProgramId id, const ProgramDesc& desc) override {
+        const StandardFloatMode floatMode;
         const auto kernel = [&](shader::Stage stage) {
             return shader::MakeCpuKernel(*desc.program, stage, desc.variant, level_);
         };
@@ -90,6 +92,7 @@ public:
     }
 
     void Submit(const Frame& frame) override {
+        const StandardFloatMode floatMode;
         ++submitted_;
         for (const RenderState& state : frame.states)
             if (state.occlusion) Query(state.occlusion);

@@ -7,6 +7,8 @@
 #include <system_error>
 #include <utility>
 
+#include "renderers/software/float_mode.hpp"
+
 #if defined(__linux__)
 #include <sched.h>
 #endif
@@ -100,6 +102,7 @@ void WorkerPool::Run(int count, const void* context, Function function) {
 }
 
 void WorkerPool::Serve(int thread) {
+    const StandardFloatMode floatMode;
     for (;;) {
         const std::uint32_t seen = job_.load();
         if (stopping_) return;

@@ -1,6 +1,9 @@
 // Random frames give the same bytes whatever draws them, and however the work is cut up.
 #include <gtest/gtest.h>
 
+#include <bit>
+#include <cfenv>
+#include <cstdint>
 #include <random>
 #include <tessera/tessera.hpp>
 
@@ -31,6 +34,29 @@ public:
           separate_(oneTriangleAtATime) {}
 
     std::uint64_t Hash() {
+        Record();
+        return test::HashOf(device_.ReadBackBuffer());
+    }
+
+    /// The frame is drawn by a thread that rounds upward and, where it can, traps.
+    std::uint64_t HashInOddFloatMode() {
+        Record();
+        std::fenv_t saved;
+        std::fegetenv(&saved);
+        std::fesetround(FE_UPWARD);
+#if defined(__GLIBC__) && defined(__x86_64__)
+        feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
+#endif
+        const Image picture = device_.ReadBackBuffer();
+        const int rounding = std::fegetround();
+        std::fesetround(FE_TONEAREST);
+        std::fesetenv(&saved);
+        EXPECT_EQ(rounding, FE_UPWARD);
+        return test::HashOf(picture);
+    }
+
+private:
+    void Record() {
         Texture2D texture(device_, {.width = 32, .height = 32, .mipmaps = true});
         std::vector<Color> texels(std::size_t{32} * 32);
         for (Color& texel : texels) texel = AnyColor();
@@ -53,10 +79,8 @@ public:
             effect.Apply();
             DrawTriangles();
         }
-        return test::HashOf(device_.ReadBackBuffer());
     }
 
-private:
     bool OneIn(unsigned count) { return random_() % count == 0; }
     float Signed() { return float(random_() % 20001) / 10000 - 1; }
     Vector3 AnyVector() { return {Signed(), Signed(), Signed()}; }
@@ -106,6 +130,11 @@ TEST(SameBytes, ForAnyThreadCount) {
     for (std::uint32_t seed = 0; seed < kSeeds; ++seed)
         for (const int threads : {2, 5})
             ASSERT_EQ(RandomFrame(seed, threads, false).Hash(), RandomFrame(seed, 1, false).Hash()) << seed;
+}
+
+TEST(SameBytes, InAnyFloatingPointMode) {
+    for (std::uint32_t seed = 0; seed < 4; ++seed)
+        ASSERT_EQ(RandomFrame(seed, 2, false).HashInOddFloatMode(), RandomFrame(seed, 1, false).Hash()) << seed;
 }
 
 /// Drawn alone, a triangle is neither packed with others nor hidden by them.
