@@ -97,13 +97,14 @@ HWY_INLINE Words BlendBytes(BlendEquation color, BlendEquation alpha, Words sour
     return Join(result);
 }
 
-HWY_INLINE Words BytesAt(const shader::Row* rgba, int lane) {
+HWY_INLINE Words BytesAt(const shader::Row& r, const shader::Row& g, const shader::Row& b, const shader::Row& a,
+                         int lane) {
     // ByteFromUnit, with fewer steps: the rounder leaves each byte at the bottom of a float's bits.
-    const auto byte = [](Floats value) HWY_ATTR {
+    const auto byte = [lane](const shader::Row& row) HWY_ATTR {
+        const Floats value = hn::Load(kFloats, row.lanes + lane);
         const Floats scaled = ClampProduct(hn::Mul(value, Constant(255)), Constant(0), Constant(255));
         return hn::BitCast(kWords, hn::Add(scaled, Constant(0x1.8p23f)));
     };
-    const auto [r, g, b, a] = LoadRows(rgba, lane).channels;
     const Words redGreen = hn::Or(byte(r), hn::ShiftLeft<8>(byte(g)));
     const Words blueAlpha = hn::Or(hn::ShiftLeft<16>(byte(b)), hn::ShiftLeft<24>(byte(a)));
     return hn::BitCast(kWords, hn::OddEven(hn::BitCast(kShorts, blueAlpha), hn::BitCast(kShorts, redGreen)));
@@ -111,15 +112,23 @@ HWY_INLINE Words BytesAt(const shader::Row* rgba, int lane) {
 
 template <Shortcut kShortcut>
 void BlendByteSpan(const Setup& setup, const shader::Row* rgba, std::byte* pixels, int count, Scatter scatter) {
+    // In two loops, as one would wait on its own long chain.
+    Words sources[shader::kBatchLanes / kLanes];
+    const unsigned vectors = unsigned(count + kLanes - 1) / kLanes;
     const bool swapped = setup.format == SurfaceFormat::ColorBgra;
+    const shader::Row *red = rgba + (swapped ? 2 : 0), *blue = rgba + (swapped ? 0 : 2);
+    if (kShortcut == Shortcut::Replace && !scatter.offsets) {
+        for (int i = 0; i < count; i += kLanes) StoreWords(BytesAt(*red, rgba[1], *blue, rgba[3], i), pixels + 4 * i);
+        return;
+    }
+    for (unsigned v = 0; v < vectors; ++v) sources[v] = BytesAt(*red, rgba[1], *blue, rgba[3], int(v * kLanes));
+
     const auto inTargetOrder = [swapped](Words words) HWY_ATTR { return swapped ? SwapRedAndBlue(words) : words; };
     const BlendEquation color = setup.color, alpha = setup.alpha;
     const Words constant = inTargetOrder(hn::Set(kWords, std::bit_cast<std::uint32_t>(setup.factor)));
     // Moves bit n of the mask to byte n.
     const Words written = inTargetOrder(hn::Set(kWords, (unsigned(setup.channels) * 0x204081 & 0x01010101) * 0xFF));
-
-    const auto blend = [&](int lane, Words old) HWY_ATTR {
-        const Words source = inTargetOrder(BytesAt(rgba, lane));
+    const auto blend = [&](Words source, Words old) HWY_ATTR {
         if constexpr (kShortcut == Shortcut::Replace) return source;
         else if constexpr (kShortcut == Shortcut::Over) return Over(source, old);
         else if constexpr (kShortcut == Shortcut::Add) return AddPixels(source, old);
@@ -127,11 +136,18 @@ void BlendByteSpan(const Setup& setup, const shader::Row* rgba, std::byte* pixel
             return hn::Or(hn::And(written, BlendBytes(color, alpha, source, old, constant)), hn::AndNot(written, old));
         else return BlendBytes(EquationOf(kShortcut), EquationOf(kShortcut), source, old, constant);
     };
-    for (int i = 0; i < count; i += kLanes) {
-        std::byte* at = pixels + 4 * std::ptrdiff_t(scatter.offsets ? scatter.offsets[unsigned(i) / kLanes] : i);
-        const Words old = kShortcut == Shortcut::Replace && !scatter.offsets ? hn::Zero(kWords) : LoadWords(at);
-        const Words result = blend(i, old);
-        StoreWords(scatter.offsets ? hn::IfVecThenElse(hn::Load(kWords, scatter.masks + i), result, old) : result, at);
+    if (!scatter.offsets) {
+        for (unsigned v = 0; v < vectors; ++v, pixels += 4 * kLanes)
+            StoreWords(blend(sources[v], LoadWords(pixels)), pixels);
+        return;
+    }
+    for (std::size_t v = 0; v < vectors; ++v) {
+        std::byte* at = pixels + 4 * std::ptrdiff_t(scatter.offsets[v]);
+        const Words old = LoadWords(at), mask = hn::Load(kWords, scatter.masks + v * kLanes);
+        // Under these states a clear source changes nothing.
+        if constexpr (kShortcut != Shortcut::Replace && kShortcut != Shortcut::None)
+            StoreWords(blend(hn::And(sources[v], mask), old), at);
+        else StoreWords(hn::IfVecThenElse(mask, blend(sources[v], old), old), at);
     }
 }
 
@@ -174,27 +190,30 @@ HWY_INLINE Words BlendUsually(Shortcut shortcut, Rgba& source, const Rgba& old) 
     return hn::Not(hn::VecFromMask(kWords, hn::Eq(bits, hn::Zero(kWords))));
 }
 
+HWY_INLINE std::byte* VectorAt(std::byte* pixels, int pixelBytes, Scatter scatter, int lane) {
+    return pixels + pixelBytes * std::ptrdiff_t(scatter.offsets ? scatter.offsets[unsigned(lane) / kLanes] : lane);
+}
+
+HWY_INLINE Words MaskAt(Scatter scatter, int lane) {
+    return scatter.offsets ? hn::Load(kWords, scatter.masks + lane) : hn::Set(kWords, ~0U);
+}
+
 template <SurfaceFormat kFormat>
-void BlendTexelSpan(const Setup& setup, const shader::Row* rgba, std::byte* pixels, int count, Scatter scatter) {
+HWY_NOINLINE void BlendTexels(const Setup& setup, const shader::Row* rgba, std::byte* pixels, int count,
+                              Scatter scatter, int first) {
     constexpr Packing kPacking = PackingOf(kFormat);
     const Shortcut shortcut = ShortcutFor(setup);
     const bool reads = scatter.offsets || shortcut != Shortcut::Replace;
-    for (int i = 0; i < count; i += kLanes) {
-        std::byte* at =
-            pixels + kPacking.bytes * std::ptrdiff_t(scatter.offsets ? scatter.offsets[unsigned(i) / kLanes] : i);
+    for (int i = first; i < count; i += kLanes) {
+        std::byte* at = VectorAt(pixels, kPacking.bytes, scatter, i);
         const Packed old = reads ? LoadPacked<kPacking.bytes>(at) : Packed{};
-        Words changed = scatter.offsets ? hn::Load(kWords, scatter.masks + i) : hn::Set(kWords, ~0U);
+        Words changed = MaskAt(scatter, i);
         Rgba color = LoadRows(rgba, i);
         if (shortcut != Shortcut::Replace) {
 #pragma GCC unroll 4
             for (Floats& channel : color.channels)
                 channel = kPacking.encoding == Encoding::Float ? channel : Saturate(channel);
-            // The sRGB curve costs more than a mispredicted branch.
-            const auto seenThrough =
-                hn::And(hn::Ne(color.channels[3], Constant(1)), hn::MaskFromVec(hn::BitCast(kFloats, changed)));
-            const bool hidden =
-                kPacking.encoding == Encoding::Srgb && Fades(shortcut) && hn::AllFalse(kFloats, seenThrough);
-            const Rgba beneath = hidden ? color : Decode<kFormat>(old);
+            const Rgba beneath = Decode<kFormat>(old);
             if (shortcut == Shortcut::None) {
                 // Copies, so that the usual case stays in registers.
                 Rgba blended = color;
@@ -213,9 +232,56 @@ void BlendTexelSpan(const Setup& setup, const shader::Row* rgba, std::byte* pixe
 }
 
 template <SurfaceFormat kFormat>
+void BlendTexelSpan(const Setup& setup, const shader::Row* rgba, std::byte* pixels, int count, Scatter scatter) {
+    BlendTexels<kFormat>(setup, rgba, pixels, count, scatter, 0);
+}
+
+/// The curves are long chains of steps that wait for each other, so each stage is a loop of its own over the batch.
+void BlendSrgbSpan(const Setup& setup, const shader::Row* rgba, std::byte* pixels, int count, Scatter scatter) {
+    constexpr SurfaceFormat kFormat = SurfaceFormat::ColorSrgb;
+    const Shortcut shortcut = ShortcutFor(setup);
+    if (shortcut == Shortcut::None) return BlendTexelSpan<kFormat>(setup, rgba, pixels, count, scatter);
+
+    constexpr int kMost = shader::kBatchLanes / kLanes;
+    const int vectors = (count + kLanes - 1) / kLanes;
+    const bool replaces = shortcut == Shortcut::Replace, fades = Fades(shortcut);
+    const bool reads = scatter.offsets || !replaces;
+    Rgba colors[kMost], beneath[kMost];
+    Words old[kMost], changed[kMost];
+    int showing[kMost], shown = 0;
+    for (int v = 0; v < vectors; ++v) {
+        Rgba color = LoadRows(rgba, v * kLanes);
+#pragma GCC unroll 4
+        for (int c = 0; c < 4; ++c) colors[v].channels[c] = color.channels[c] = Saturate(color.channels[c]);
+        const Words mask = changed[v] = MaskAt(scatter, v * kLanes);
+        old[v] = reads ? LoadWords(VectorAt(pixels, 4, scatter, v * kLanes)) : hn::Zero(kWords);
+        const auto soft = hn::And(hn::Ne(color.channels[3], Constant(1)), hn::MaskFromVec(hn::BitCast(kFloats, mask)));
+        showing[shown] = v;
+        shown += fades ? !hn::AllFalse(kFloats, soft) : !replaces;
+    }
+    for (int i = 0; i < shown; ++i) beneath[i] = Decode<kFormat>({old[showing[i]]});
+    for (int i = 0; i < shown; ++i) {
+        const int v = showing[i];
+        changed[v] = hn::And(changed[v], BlendUsually(shortcut, colors[v], beneath[i]));
+    }
+    Words results[kMost];
+    for (int v = 0; v < vectors; ++v) results[v] = Encode<kFormat>(colors[v]).words[0];
+
+    for (int v = 0; v < vectors; ++v) {
+        std::byte* at = VectorAt(pixels, 4, scatter, v * kLanes);
+        const Words now = scatter.offsets ? LoadWords(at) : old[v];
+        // Unless an earlier vector of the batch overlapped this one.
+        if (hn::AllTrue(kWords, hn::Eq(hn::And(hn::Xor(now, old[v]), changed[v]), hn::Zero(kWords))))
+            StoreWords(hn::IfVecThenElse(changed[v], results[v], now), at);
+        else BlendTexels<kFormat>(setup, rgba, pixels, (v + 1) * kLanes, scatter, v * kLanes);
+    }
+}
+
+template <SurfaceFormat kFormat>
 struct KernelEntry {
     static constexpr Blender::Kernel kValue = [] {
         if constexpr (IsByteColor(kFormat)) return Blender::Kernel{};
+        else if constexpr (kFormat == SurfaceFormat::ColorSrgb) return &BlendSrgbSpan;
         else return &BlendTexelSpan<kFormat>;
     }();
 };
