@@ -1,6 +1,7 @@
 #include "renderers/software/pixels/texel_spans.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #undef HWY_TARGET_INCLUDE
@@ -9,11 +10,13 @@
 
 #include "renderers/software/pixels/codec-inl.hpp"
 #include "simd/dispatch.hpp"
+#include "simd/transpose-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tessera::software::HWY_NAMESPACE {
 namespace {
 using namespace codec;
+namespace records = simd::HWY_NAMESPACE;
 
 constexpr std::size_t kVectorBytes = 4 * kLanes;
 
@@ -31,7 +34,26 @@ struct SpanEntry {
             StorePacked<kTexelBytes>(Encode<kFormat>(LoadRows(rgba, i)), texels + i * kTexelBytes);
     }
 
-    static constexpr SpanCodec kValue{DecodeSpan, EncodeSpan};
+    static void DecodeRecords(const std::byte* texels, int count, float* to) {
+#if HWY_TARGET != HWY_SSE4
+        if constexpr (kFormat == SurfaceFormat::HalfVector4) {
+            for (int i = 0; i < 4 * count; i += kLanes) {
+                const auto halves =
+                    hn::BitCast(kHalves, hn::LoadU(kHalfBits, LanesAt<const std::uint16_t>(texels) + i));
+                hn::StoreU(hn::PromoteTo(kFloats, halves), kFloats, to + i);
+            }
+            return;
+        }
+#endif
+        for (int i = 0; i < count; i += kLanes) {
+            const auto [r, g, b, a] = Decode<kFormat>(LoadPacked<kTexelBytes>(texels + i * kTexelBytes)).channels;
+            records::StoreRecords({r, g, b, a}, [&](int lane, records::Record record) HWY_ATTR {
+                hn::StoreU(record, records::kRecord, to + 4 * (i + lane));
+            });
+        }
+    }
+
+    static constexpr SpanCodec kValue{DecodeSpan, EncodeSpan, DecodeRecords};
 };
 
 /// Stores a vector, or as much of it as `bytesLeft` allows.
@@ -53,6 +75,39 @@ void Fill(const std::byte* pattern, std::byte* first, std::size_t bytes, int row
         for (std::size_t at = 0; at + kVectorBytes < bytes; at += kVectorBytes) StoreWords(words, row + at);
         // A texel's size divides a vector's, so the overlapping store is in step with the pattern.
         StoreWords(words, row + bytes - kVectorBytes);
+    }
+}
+
+using ByteTable = std::array<std::uint8_t, 256>;
+using Bytes = hn::Vec<decltype(kBytes)>;
+
+ByteTable TabulateLinear() {
+    ByteTable table{};
+    for (std::uint32_t value = 0; value < table.size(); ++value) {
+        const Floats linear = DecodeChannel<SurfaceFormat::ColorSrgb, 0>({hn::Set(kWords, value)});
+        table[value] = std::uint8_t(hn::GetLane(EncodeValue<Encoding::Unsigned, 8>(linear)));
+    }
+    return table;
+}
+
+/// Looks bytes up in `kSize` entries, of which a shuffle reaches sixteen.
+template <int kSize>
+HWY_INLINE Bytes LookUp(const std::uint8_t* table, Bytes bytes) {
+    if constexpr (kSize == 16) {
+        return hn::TableLookupBytes(hn::LoadDup128(kBytes, table), hn::And(bytes, hn::Set(kBytes, 15)));
+    } else {
+        return hn::IfThenElse(hn::TestBit(bytes, hn::Set(kBytes, kSize / 2)),
+                              LookUp<kSize / 2>(table + kSize / 2, bytes), LookUp<kSize / 2>(table, bytes));
+    }
+}
+
+void Linearize(const std::byte* texels, int count, std::byte* result) {
+    alignas(16) static const ByteTable kLinear = TabulateLinear();
+    const Words alpha = hn::Set(kWords, 0xFF000000);
+    for (std::size_t at = 0, bytes = 4 * std::size_t(count); at < bytes; at += kVectorBytes) {
+        const Words stored = LoadWords(texels + at);
+        const Words linear = hn::BitCast(kWords, LookUp<256>(kLinear.data(), hn::BitCast(kBytes, stored)));
+        StoreUpTo(hn::OrAnd(hn::AndNot(alpha, linear), alpha, stored), result + at, bytes - at);
     }
 }
 
@@ -192,8 +247,13 @@ void Decompress(SurfaceFormat format, const std::byte* blocks, const PixelBuffer
     }
 }
 
-constexpr TexelSpans kTexelSpans{
-    TableOfFormats<SpanCodec, SpanEntry>(kEveryFormat), Fill, HalveBytes, AverageBytes, AverageColors, Decompress};
+constexpr TexelSpans kTexelSpans{TableOfFormats<SpanCodec, SpanEntry>(kEveryFormat),
+                                 Fill,
+                                 Linearize,
+                                 HalveBytes,
+                                 AverageBytes,
+                                 AverageColors,
+                                 Decompress};
 
 }  // namespace
 }  // namespace tessera::software::HWY_NAMESPACE

@@ -14,6 +14,8 @@ namespace tessera::software {
 struct SpanCodec {
     void (*decode)(const std::byte* texels, int count, shader::Row* rgba) = nullptr;
     void (*encode)(const shader::Row* rgba, int count, std::byte* texels) = nullptr;
+    /// To four floats side by side for each texel.
+    void (*decodeRecords)(const std::byte* texels, int count, float* records) = nullptr;
 };
 
 struct TexelSpans {
@@ -21,6 +23,8 @@ struct TexelSpans {
     std::array<SpanCodec, kSurfaceFormatCount> codecs;
     /// Writes exactly `bytes` of each of `rows` rows with a pattern of 16 bytes.
     void (*fill)(const std::byte* pattern, std::byte* first, std::size_t bytes, int rows, std::ptrdiff_t stride);
+    /// From ColorSrgb to exactly `count` texels of Color: the same as decoding and encoding them.
+    void (*linearize)(const std::byte* texels, int count, std::byte* result);
     /// Averages 2 x 2 texels of four 8-bit channels into each of exactly `count`.
     void (*halveBytes)(const std::byte* top, const std::byte* bottom, int count, std::byte* result);
     /// Averages a power of two of such runs, `spacing` bytes apart, into exactly `count` texels.

@@ -6,7 +6,10 @@
 #define TESSERA_SPRITES_FLOAT_PAINTER_INL
 #endif
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <utility>
@@ -15,9 +18,11 @@
 #include "renderers/software/pixels/texel_spans.hpp"
 #include "renderers/software/pixels/texture.hpp"
 #include "renderers/software/sprites/resampling-inl.hpp"
+#include "simd/transpose-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tessera::software::sprites::HWY_NAMESPACE {
+namespace records = simd::HWY_NAMESPACE;
 
 /// Tints and blends one part.
 class FloatPainter {
@@ -72,9 +77,73 @@ public:
 
 private:
     static constexpr int kVectors = shader::kBatchLanes / kLanes;
-    /// A band's texels fit a shader::Row, with room for two vectors to overhang; and a strip's fit those two.
+    /// A band's texels are decoded in one call.
     static constexpr int kBandWidth = 48, kBandStrips = kBandWidth / kLanes;
-    static constexpr float kMostTexelsPerPixel = 1.75f;
+    static constexpr float kMostTexelsPerPixel = 2.5f;
+
+    /// A vector of pixels with their channels side by side, as records::Transpose takes them. Any texel is then one
+    /// load away.
+    using Strip = std::array<Floats, 4>;
+
+    /// Filters rows of texels across.
+    template <bool kLinear>
+    class Across {
+    public:
+        HWY_INLINE Across(const PixelBuffer& texels, const Columns& columns, int strips, simd::Level level)
+            : texels_(texels),
+              columns_(columns),
+              strips_(strips),
+              decode_(TexelSpansFor(level).CodecOf(texels.format).decodeRecords) {
+            const int ends[] = {columns.column[0][0], columns.column[strips - 1][kLanes - 1]};
+            first_ = std::min(ends[0], ends[1]);
+            count_ = std::abs(ends[1] - ends[0]) + 1 + kLinear;
+            texelBytes_ = Describe(texels.format).blockBytes;
+            for (int strip = 0; kLinear && strip < strips; ++strip) {
+                const Floats weights = FractionOf(columns.weight[strip]);
+                weights_[strip] = {hn::Broadcast<0>(weights), hn::Broadcast<1>(weights), hn::Broadcast<2>(weights),
+                                   hn::Broadcast<3>(weights)};
+            }
+        }
+
+        /// The last two rows are kept.
+        HWY_INLINE const Strip* operator()(int row) {
+            if (std::exchange(held_[row & 1], row) != row)
+                Filter(texels_.Row(row) + first_ * texelBytes_, filtered_[row & 1]);
+            return filtered_[row & 1];
+        }
+
+    private:
+        static constexpr int kRowsAhead = 3;
+
+        HWY_NOINLINE void Filter(const std::byte* row, Strip* result) const {
+            alignas(64) float decoded[4 * shader::kBatchLanes];
+            // The rows are too short for the CPU to learn where the next ones are.
+            for (int at = 0, bytes = count_ * texelBytes_; at < bytes + 63; at += 64)
+                hwy::Prefetch(row + kRowsAhead * texels_.stride + at);
+            const bool ready = texels_.format == SurfaceFormat::Vector4;
+            if (!ready) decode_(row, count_, decoded);
+            const float* origin = (ready ? reinterpret_cast<const float*>(row) : decoded) - 4 * first_;
+            for (int strip = 0, strips = strips_; strip < strips; ++strip) {
+#pragma GCC unroll 4
+                for (int i = 0; i < 4; ++i) {
+                    const auto read = [&](const float* from) HWY_ATTR {
+                        return records::JoinRecords(kFloats, i, [&](int lane) HWY_ATTR {
+                            return hn::LoadU(records::kRecord, from + std::ptrdiff_t{4} * columns_.column[strip][lane]);
+                        });
+                    };
+                    result[strip][i] =
+                        kLinear ? codec::Lerp(read(origin), read(origin + 4), weights_[strip][i]) : read(origin);
+                }
+            }
+        }
+
+        Strip weights_[kBandStrips], filtered_[2][kBandStrips];
+        int held_[2] = {-1, -1};
+        const PixelBuffer& texels_;
+        const Columns& columns_;
+        int strips_, first_, count_, texelBytes_;
+        decltype(SpanCodec::decodeRecords) decode_;
+    };
 
     template <bool kLinear>
     HWY_NOINLINE void PaintBand(const PixelBuffer& texels, const Footprint& footprint, Area band, int tileLeft) {
@@ -85,52 +154,22 @@ private:
         LocateRows<kLinear>(mapping, band, footprint.y,
                             [&](int y, Ints positions) HWY_ATTR { hn::Store(positions, kInts, rows + y); });
         const int strips = (band.Width() + kLanes - 1) / kLanes;
-        const int ends[] = {columns.column[0][0], columns.column[strips - 1][kLanes - 1]};
-        const int first = std::min(ends[0], ends[1]), last = std::max(ends[0], ends[1]);
-        const std::ptrdiff_t start = std::ptrdiff_t{first} * material_.texture->Layout().texelBytes;
-        const auto decode = TexelSpansFor(scene_.level).CodecOf(texels.format).decode;
-
-        // The last two rows of texels, filtered across.
-        codec::Rgba across[2][kBandStrips];
-        int held[2] = {-1, -1};
-        const auto filtered = [&](int row) HWY_ATTR {
-            codec::Rgba* result = across[row & 1];
-            if (std::exchange(held[row & 1], row) == row) return result;
-            shader::Row decoded[4];
-            decode(texels.Row(row) + start, last - first + 1 + kLinear, decoded);
-            for (int strip = 0; strip < strips; ++strip) {
-                const Floats weight = kLinear ? FractionOf(columns.weight[strip]) : hn::Zero(kFloats);
-                WithPermutes(columns, strip, [&](auto pick) HWY_ATTR {
-#pragma GCC unroll 4
-                    for (int c = 0; c < 4; ++c) {
-                        const std::uint32_t* values = reinterpret_cast<const std::uint32_t*>(decoded[c].lanes) - first;
-                        const Floats left = hn::BitCast(kFloats, pick(values));
-                        result[strip].channels[c] =
-                            kLinear ? codec::Lerp(left, hn::BitCast(kFloats, pick(values + 1)), weight) : left;
-                    }
-                });
-            }
-            return result;
-        };
+        Across<kLinear> across(texels, columns, strips, scene_.level);
 
         int count = 0;
         for (int y = 0; y < band.Height(); ++y) {
             const int row = rows[y] >> kSubtexelBits;
             const bool mixes = kLinear && rows[y] % kSubtexels != 0;
-            const codec::Rgba *above = filtered(row), *below = mixes ? filtered(row + 1) : above;
+            const Strip *above = across(row), *below = mixes ? across(row + 1) : above;
             const Floats weight = codec::FractionOf(hn::Set(kInts, rows[y]));
             for (int strip = 0; strip < strips; ++strip) {
-                codec::Rgba color;
-                Floats bits = hn::Zero(kFloats);
-#pragma GCC unroll 4
-                for (int c = 0; c < 4; ++c) {
-                    const Floats from = above[strip].channels[c];
-                    color.channels[c] =
-                        mixes ? hn::Add(from, hn::Mul(hn::Sub(below[strip].channels[c], from), weight)) : from;
-                    bits = hn::Or(bits, color.channels[c]);
-                }
-                Put(color, hn::BitCast(kWords, bits), tileLeft + strip * kLanes, part_.top + y, tileLeft + band.Width(),
-                    count);
+                const auto down = [&](int i) HWY_ATTR {
+                    const Floats from = above[strip][i];
+                    return mixes ? hn::Add(from, hn::Mul(hn::Sub(below[strip][i], from), weight)) : from;
+                };
+                const auto [r, g, b, a] = records::Transpose({down(0), down(1), down(2), down(3)});
+                Put({r, g, b, a}, hn::BitCast(kWords, hn::Or(hn::Or(r, g), hn::Or(b, a))), tileLeft + strip * kLanes,
+                    part_.top + y, tileLeft + band.Width(), count);
             }
         }
         Flush(count);

@@ -64,6 +64,11 @@ void TextureCache::Convert(const Texture& source, const frame::TextureRegion& re
     workers_.ForEach((region.height + rowsPerJob - 1) / rowsPerJob, [&](int job, int /*thread*/) {
         shader::Row rgba[4];
         for (int row = job * rowsPerJob; row < std::min(region.height, (job + 1) * rowsPerJob); ++row) {
+            if (from.format == SurfaceFormat::ColorSrgb) {
+                spans.linearize(from.Row(region.y + row) + region.x * texelBytes, region.width,
+                                to.Row(region.y + row) + region.x * texelBytes);
+                continue;
+            }
             for (int column = 0; column < region.width; column += shader::kBatchLanes) {
                 const int count = std::min(shader::kBatchLanes, region.width - column);
                 const std::ptrdiff_t x = region.x + column;

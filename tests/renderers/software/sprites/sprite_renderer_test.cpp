@@ -180,8 +180,8 @@ public:
         for (const int index : {3, 4}) {
             frame::TextureDesc desc = scene.textures[index].desc;
             if (OneIn(2))
-                desc.format = std::array{
-                    Alpha8, Bgr565, Bgra4444, ColorSrgb, ColorSrgb, Rg32, HalfVector2, Single}[Between(0, 7)];
+                desc.format = std::array{Alpha8, Bgr565,      Bgra4444,    ColorSrgb, ColorSrgb,
+                                         Rg32,   HalfVector2, HalfVector4, Single,    Vector4}[Between(0, 9)];
             scene.textures[index] = MakeTexture(desc);
         }
         if (OneIn(2)) {
@@ -250,7 +250,7 @@ public:
                 for (int x = 0; x < desc.WidthAt(level); ++x) {
                     const unsigned kind = ((x / patch * 7 + y / patch * 13 + salt + level) * 2654435761U >> 20) % kinds;
                     const std::uint32_t texel = kind < 2 ? random_() | 0xFF000000 : kind == 2 ? 0 : random_();
-                    for (int i = 0; i < texelBytes; ++i) bytes.push_back(std::uint8_t(texel >> 8 * i));
+                    for (int i = 0; i < texelBytes; ++i) bytes.push_back(std::uint8_t(std::rotr(texel, 8 * i + i / 4)));
                 }
             }
         }
