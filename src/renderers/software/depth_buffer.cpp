@@ -9,6 +9,24 @@
 
 namespace tessera::software {
 
+Comparison Comparison::For(CompareFunction function) {
+    constexpr std::uint32_t kHalf = 1U << 31;
+    // The differences that pass are `count` values from `first` on, going round.
+    const auto passing = [](std::uint32_t first, std::uint32_t count) {
+        return Comparison{std::int32_t(kHalf - first), std::int32_t(kHalf + count)};
+    };
+    switch (function) {
+        case CompareFunction::Never: return passing(0, 0);
+        case CompareFunction::Less: return passing(kHalf, kHalf);
+        case CompareFunction::LessEqual: return passing(kHalf, kHalf + 1);
+        case CompareFunction::Equal: return passing(0, 1);
+        case CompareFunction::GreaterEqual: return passing(0, kHalf);
+        case CompareFunction::Greater: return passing(1, kHalf - 1);
+        case CompareFunction::NotEqual: return passing(1, ~0U);
+        default: return passing(kHalf + 1, ~0U);
+    }
+}
+
 template <class T>
 DepthBuffer::Aspect<T>::Aspect(int tiles, int samples, T value)
     : samples_(samples),

@@ -8,6 +8,7 @@
 #include "frame/resources.hpp"
 #include "tessera/math.hpp"
 #include "tessera/pixel_buffer.hpp"
+#include "tessera/states.hpp"
 
 namespace tessera::software {
 
@@ -28,6 +29,22 @@ struct TileGrid {
                          {0, 0, width, height});
     }
 };
+
+/// Any CompareFunction, as one signed comparison: passes if `incoming - stored + shift < limit`, wrapping.
+struct Comparison {
+    std::int32_t shift = 0, limit = 0;
+
+    static Comparison For(CompareFunction function);
+};
+
+inline bool PassesNearer(const DepthStencilState& state) {
+    return state.depthFunction == CompareFunction::Less || state.depthFunction == CompareFunction::LessEqual;
+}
+
+/// What fails the depth test would still fail after more was drawn in the same state, and changes nothing by failing.
+inline bool FailureIsFinal(const DepthStencilState& state) {
+    return state.depthEnable && !state.stencilEnable && (PassesNearer(state) || !state.depthWriteEnable);
+}
 
 /// Threads may use different tiles at once.
 class DepthBuffer {

@@ -78,16 +78,21 @@ void PassRunner::Run(const FrameContext& context, const frame::Pass& pass, Depth
     if (depth && pass.depth.clearDepth) depth->ClearDepth(pass.clearDepth);
     if (depth && pass.depth.clearStencil) depth->ClearStencil(pass.clearStencil);
     const ColorTargets targets(context, pass, depth);
+    // One thread asks this of every draw, so a run of meshes looks at their program only once.
+    frame::ProgramId ofMeshes;
     const auto isSprites = [&](const frame::Draw& draw) {
-        return std::holds_alternative<frame::SpriteGeometry>(draw.geometry) &&
-               sprites_.Accepts(context.frame, pass, draw);
+        if (std::holds_alternative<frame::MeshGeometry>(draw.geometry)) {
+            if (draw.shading.program == ofMeshes) return false;
+            if (context.resources.programs[draw.shading.program].source->stock != shader::StockEffect::Sprite)
+                ofMeshes = draw.shading.program;
+        }
+        return sprites_.Accepts(context.frame, pass, draw);
     };
 
     std::span left = pass.draws.In(context.frame.draws);
-    bool first = true;
+    bool first = true, sprites = !left.empty() && isSprites(left.front());
     do {
-        const bool sprites = !left.empty() && isSprites(left.front());
-        const std::span run(left.begin(), std::ranges::find(left, !sprites, isSprites));
+        const std::span run(left.begin(), std::ranges::find(left.subspan(left.empty() ? 0 : 1), !sprites, isSprites));
         left = left.subspan(run.size());
         if (sprites) {
             const bool clears = first && targets.Clears();
@@ -99,6 +104,7 @@ void PassRunner::Run(const FrameContext& context, const frame::Pass& pass, Depth
             meshes_.Draw(context, targets.Get(), run, targets.Hooks(first, left.empty()));
         }
         first = false;
+        sprites = !sprites;
     } while (!left.empty());
 }
 

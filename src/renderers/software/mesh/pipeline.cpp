@@ -12,33 +12,6 @@ constexpr std::array<std::int8_t, 2> kCentredSamples[kMaxSamples] = {};
 /// In pixels from the viewport's centre. It keeps an edge function's change across a tile within 30 bits.
 constexpr int kGuardBandReach = 16'000;
 
-ViewportMap MapViewport(const Viewport& viewport, float pixelOffset) {
-    const Vector2 half = 0.5f * Vector2(viewport.width, viewport.height);
-    const Vector2 centre = Vector2(viewport.x, viewport.y) + half + (pixelOffset - 0.5f);
-    const auto guard = [](int side) { return float(std::bit_floor(unsigned(2 * kGuardBandReach / side))); };
-    return {{half.x * kSubpixels, -half.y * kSubpixels, viewport.maxDepth - viewport.minDepth},
-            {centre * float(kSubpixels), viewport.minDepth},
-            {guard(viewport.width), guard(viewport.height)}};
-}
-
-DepthComparison ComparisonFor(CompareFunction function) {
-    constexpr std::uint32_t kHalf = 1U << 31;
-    // The differences that pass are `count` values from `first` on, going round.
-    const auto passing = [](std::uint32_t first, std::uint32_t count) {
-        return DepthComparison{std::int32_t(kHalf - first), std::int32_t(kHalf + count)};
-    };
-    switch (function) {
-        case CompareFunction::Never: return passing(0, 0);
-        case CompareFunction::Less: return passing(kHalf, kHalf);
-        case CompareFunction::LessEqual: return passing(kHalf, kHalf + 1);
-        case CompareFunction::Equal: return passing(0, 1);
-        case CompareFunction::GreaterEqual: return passing(0, kHalf);
-        case CompareFunction::Greater: return passing(1, kHalf - 1);
-        case CompareFunction::NotEqual: return passing(1, ~0U);
-        default: return passing(kHalf + 1, ~0U);
-    }
-}
-
 void ListVaryings(const shader::KernelInfo& fragment, Varyings& varyings) {
     const auto append = [&](std::uint64_t rows) {
         for (; rows; rows &= rows - 1) varyings.rows[varyings.count++] = std::uint8_t(std::countr_zero(rows));
@@ -73,6 +46,15 @@ void PlanOutput(const FrameContext& context, const Targets& targets, Pipeline& p
 
 }  // namespace
 
+ViewportMap MapViewport(const Viewport& viewport, float pixelOffset) {
+    const Vector2 half = 0.5f * Vector2(viewport.width, viewport.height);
+    const Vector2 centre = Vector2(viewport.x, viewport.y) + half + (pixelOffset - 0.5f);
+    const auto guard = [](int side) { return float(std::bit_floor(unsigned(2 * kGuardBandReach / side))); };
+    return {{half.x * kSubpixels, -half.y * kSubpixels, viewport.maxDepth - viewport.minDepth},
+            {centre * float(kSubpixels), viewport.minDepth},
+            {guard(viewport.width), guard(viewport.height)}};
+}
+
 const Pipeline* MakePipeline(const FrameContext& context, const Targets& targets, const frame::Draw& draw,
                              const frame::TextureBinding* spriteTexture, Arena& arena) {
     const frame::RenderState& state = context.frame.states[draw.state];
@@ -84,16 +66,14 @@ const Pipeline* MakePipeline(const FrameContext& context, const Targets& targets
     pipeline.viewport = MapViewport(state.viewport, spriteTexture ? 0 : state.pixelOffset);
 
     const shader::KernelInfo& fragment = pipeline.program->fragment->Info();
-    pipeline.depthComparison = ComparisonFor(tests.depthFunction);
+    pipeline.depthComparison = Comparison::For(tests.depthFunction);
     pipeline.testsDepth = tests.depthEnable && targets.depth;
     pipeline.writesDepth = pipeline.testsDepth && tests.depthWriteEnable;
     pipeline.testsStencil = tests.stencilEnable && targets.depth;
     pipeline.biased = state.rasterizer.depthBias != 0 || state.rasterizer.slopeScaleDepthBias != 0;
     pipeline.testsLate = fragment.discards || fragment.writesDepth;
-    pipeline.passesNearer =
-        tests.depthFunction == CompareFunction::Less || tests.depthFunction == CompareFunction::LessEqual;
-    pipeline.rejectsEarly = pipeline.testsDepth && !pipeline.testsStencil && !fragment.writesDepth &&
-                            (pipeline.passesNearer || !pipeline.writesDepth);
+    pipeline.passesNearer = PassesNearer(tests);
+    pipeline.rejectsEarly = pipeline.testsDepth && !fragment.writesDepth && FailureIsFinal(tests);
     pipeline.sampleOffsets =
         state.rasterizer.multiSampleAntiAlias ? kSamplePatterns + targets.samples - 1 : kCentredSamples;
     pipeline.occlusion = context.resources.queries.Find(state.occlusion);

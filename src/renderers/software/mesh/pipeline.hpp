@@ -38,6 +38,8 @@ struct ViewportMap {
     Vector2 guardBand;
 };
 
+ViewportMap MapViewport(const Viewport& viewport, float pixelOffset);
+
 /// The fragment shader's inputs, in the order that a vertex stores them: with perspective, screen-linear, then flat.
 struct Varyings {
     /// Of those with perspective, the ones whose slopes are needed come first.
@@ -45,11 +47,6 @@ struct Varyings {
     std::array<std::uint8_t, shader::kLocationRows> rows;
     /// The rows whose slopes a sampler needs.
     std::uint64_t slopes = 0;
-};
-
-/// Any CompareFunction, as one signed comparison: passes if `incoming - stored + shift < limit`, wrapping.
-struct DepthComparison {
-    std::int32_t shift = 0, limit = 0;
 };
 
 struct Pipeline {
@@ -60,7 +57,7 @@ struct Pipeline {
     ViewportMap viewport;
     Varyings varyings;
 
-    DepthComparison depthComparison;
+    Comparison depthComparison;
     bool testsDepth, writesDepth, testsStencil, biased;
     /// The shader discards or writes depth, so the tests come after it.
     bool testsLate;

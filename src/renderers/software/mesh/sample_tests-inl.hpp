@@ -46,7 +46,7 @@ HWY_INLINE std::uint32_t Inside(const BlockInts& outside) {
 
 class DepthTest {
 public:
-    HWY_INLINE DepthTest(DepthComparison comparison, float scale)
+    HWY_INLINE DepthTest(Comparison comparison, float scale)
         : shift_(hn::Set(kInts, comparison.shift)),
           limit_(hn::Set(kInts, comparison.limit)),
           scale_(hn::Set(kFloats, scale)) {}

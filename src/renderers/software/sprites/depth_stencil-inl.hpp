@@ -8,31 +8,25 @@
 
 #include <algorithm>
 
+#include "renderers/software/depth_buffer.hpp"
 #include "renderers/software/sprites/fragments-inl.hpp"
 #include "renderers/software/sprites/test_planes.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tessera::software::sprites::HWY_NAMESPACE {
 
-class Comparison {
+class Comparer {
 public:
-    HWY_INLINE explicit Comparison(CompareFunction function)
-        : less_(Passes(function, 0)), equal_(Passes(function, 1)), greater_(Passes(function, 2)) {}
+    HWY_INLINE explicit Comparer(Comparison comparison)
+        : shift_(hn::Set(kInts, comparison.shift)), limit_(hn::Set(kInts, comparison.limit)) {}
 
     /// All bits are set in the lanes that pass.
     HWY_INLINE Words operator()(Ints incoming, Ints stored) const {
-        return hn::BitCast(kWords, hn::IfThenElse(hn::Lt(incoming, stored), less_,
-                                                  hn::IfThenElse(hn::Gt(incoming, stored), greater_, equal_)));
+        return hn::BitCast(kWords, hn::VecFromMask(kInts, hn::Lt(hn::Sub(hn::Add(incoming, shift_), stored), limit_)));
     }
 
 private:
-    static HWY_INLINE Ints Passes(CompareFunction function, int order) {
-        // In the order of CompareFunction; bits 0, 1 and 2 stand for less, equal and greater.
-        static constexpr int kOrders[] = {0b111, 0b000, 0b001, 0b011, 0b010, 0b110, 0b100, 0b101};
-        return hn::Set(kInts, -(kOrders[int(function)] >> order & 1));
-    }
-
-    Ints less_, equal_, greater_;
+    Ints shift_, limit_;
 };
 
 /// One state's tests, for sprites that face one way.
@@ -47,8 +41,8 @@ public:
           scale_(planes.DepthScale()),
           writesDepth_(state.depthStencil.depthWriteEnable),
           writesStencil_(WritesStencil(state.depthStencil)),
-          depthTest_(state.depthStencil.depthFunction),
-          stencilTest_(face_.function) {}
+          depthTest_(Comparison::For(state.depthStencil.depthFunction)),
+          stencilTest_(Comparison::For(face_.function)) {}
 
     /// As the buffer holds it.
     HWY_INLINE float DepthOf(const Mapping& mapping) const {
@@ -75,13 +69,19 @@ public:
         return passed;
     }
 
+    /// Those of `covered` that pass the depth test. Nothing is written.
+    HWY_INLINE Words InDepth(int offset, Words covered, float depth) const {
+        // Floats that are not negative have the order of their bits.
+        return hn::And(covered, depthTest_(hn::BitCast(kInts, hn::Set(kFloats, depth)),
+                                           hn::BitCast(kInts, hn::LoadU(kFloats, depths_ + offset))));
+    }
+
 private:
     HWY_INLINE Words Reference() const { return hn::Set(kWords, state_.depthStencil.referenceStencil); }
 
     HWY_INLINE Words TestDepth(int offset, Words covered, float depth) const {
-        // Floats that are not negative have the order of their bits.
         const Floats incoming = hn::Set(kFloats, depth), old = hn::LoadU(kFloats, depths_ + offset);
-        const Words passed = hn::And(covered, depthTest_(hn::BitCast(kInts, incoming), hn::BitCast(kInts, old)));
+        const Words passed = InDepth(offset, covered, depth);
         if (writesDepth_)
             hn::StoreU(hn::IfVecThenElse(hn::BitCast(kFloats, passed), incoming, old), kFloats, depths_ + offset);
         return passed;
@@ -110,7 +110,7 @@ private:
     std::uint8_t* stencils_;
     float scale_;
     bool writesDepth_, writesStencil_;
-    Comparison depthTest_, stencilTest_;
+    Comparer depthTest_, stencilTest_;
 };
 
 /// Tests a part for the fused kernels, which need know nothing of that: `paint()` paints all of it, unless no pixel

@@ -25,11 +25,22 @@ struct Fragments {
     std::int32_t remaining[kCapacity];
     /// Its column from the sprite's anchor, and the coordinates of column 0 of its row.
     float column[kCapacity], rowU[kCapacity], rowV[kCapacity];
+    /// Of a projected sprite: the divisor there.
+    float rowDivisor[kCapacity];
 };
 
 struct Coordinates {
     Floats u, v;
 };
+
+inline float DivisorOfRow(const Divisor& divisor, int row) { return divisor.origin + divisor.perY * float(row); }
+
+/// Completes the coordinates of a projected sprite. `columns` count from its anchor.
+HWY_INLINE Coordinates Project(Coordinates at, const Divisor& divisor, float ofRow, Floats columns) {
+    const Floats exact = hn::Add(hn::Set(kFloats, ofRow), hn::Mul(hn::Set(kFloats, divisor.perX), columns));
+    const Floats factor = hn::Div(hn::Set(kFloats, 1), hn::Max(exact, hn::Set(kFloats, divisor.least)));
+    return {hn::Mul(at.u, factor), hn::Mul(at.v, factor)};
+}
 
 /// Gives fragments their texture coordinates.
 class Mapper {
@@ -37,8 +48,12 @@ public:
     HWY_INLINE explicit Mapper(const Mapping& mapping)
         : lanes_(CountFrom(0)), uPerX_(hn::Set(kFloats, mapping.perX.x)), vPerX_(hn::Set(kFloats, mapping.perX.y)) {}
 
+    HWY_INLINE Floats ColumnsOf(const Fragments& list, int i) const {
+        return hn::Add(hn::Set(kFloats, list.column[i]), lanes_);
+    }
+
     HWY_INLINE Coordinates operator()(const Fragments& list, int i) const {
-        const Floats x = hn::Add(hn::Set(kFloats, list.column[i]), lanes_);
+        const Floats x = ColumnsOf(list, i);
         return {hn::Add(hn::Set(kFloats, list.rowU[i]), hn::Mul(uPerX_, x)),
                 hn::Add(hn::Set(kFloats, list.rowV[i]), hn::Mul(vPerX_, x))};
     }
@@ -106,6 +121,7 @@ template <class Consume>
 HWY_INLINE void ForEachList(const Part& part, const Tile& tile, const Spans& spans, int stride, Consume consume) {
     const Mapping& mapping = *part.sprite->mapping;
     const Area area = AreaFromAnchor(part, tile);
+    const Divisor* divisor = mapping.projected ? &mapping.outline->divisor : nullptr;
     Fragments list;
     const Ints steps = hn::Mul(LaneNumbers(), hn::Set(kInts, kLanes));
     const int firstOffset = part.top * stride + part.left - area.left;
@@ -124,6 +140,9 @@ HWY_INLINE void ForEachList(const Part& part, const Tile& tile, const Spans& spa
                 hn::StoreU(hn::ConvertTo(kFloats, columns), kFloats, list.column + count);
                 hn::StoreU(hn::Set(kFloats, start.x), kFloats, list.rowU + count);
                 hn::StoreU(hn::Set(kFloats, start.y), kFloats, list.rowV + count);
+                if (divisor)
+                    hn::StoreU(hn::Set(kFloats, DivisorOfRow(*divisor, area.top + row)), kFloats,
+                               list.rowDivisor + count);
                 left += kLanes * kLanes;
                 count += kLanes;
             } while (left < right);

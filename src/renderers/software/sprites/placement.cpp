@@ -8,6 +8,7 @@
 #include "renderers/software/multisample_buffer.hpp"
 #include "renderers/software/sprites/footprint.hpp"
 #include "renderers/software/sprites/outline.hpp"
+#include "renderers/software/sprites/projection.hpp"
 #include "renderers/software/sprites/stages.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -283,7 +284,7 @@ private:
         hn::StoreU(Span(unit, hn::OddEven(none, unit)), kFloatSides, &mapping.origin.x);
         StorePair(hn::OddEven(Opposite(unit), none), &mapping.perY.x);
         mapping.clockwise = true;
-        mapping.turned = false;
+        mapping.turned = mapping.projected = false;
         mapping.outline = outline;
         const Style style = Complete(quad, material, source, mapping, placed);
         const Silhouette* silhouette = style == Style(Route::Scaled) ? Survey(material, source, mapping) : nullptr;
@@ -341,6 +342,7 @@ private:
         Mapping& mapping = *chunk_.mappings.Append(1);
         MapCorners(at, quad, material.texels, mapping);
         mapping.turned = !at.IsUpright();
+        mapping.projected = false;
         Outline* outline = mapping.turned || kSampled ? NewOutline(snapped) : nullptr;
         mapping.outline = outline;
         const Source source(quad, material);
@@ -447,12 +449,12 @@ void PlaceSprites(const Scene& scene, std::size_t first, std::size_t end, Silhou
     makeRoom(chunk.outlines);
     Placed* next = makeRoom(chunk.placed);
     for (auto run = std::ranges::upper_bound(scene.runs, first, {}, &Run::end); first < end; ++run) {
-        const std::size_t stop = std::min(end, run->end);
-        const std::span quads(run->quads + run->count - (run->end - first), stop - first);
-        next = scene.samples && run->state->rasterizer.multiSampleAntiAlias
-                   ? PlaceSampled(scene, *run, silhouettes, chunk, quads, next)
-                   : Placer<false>(scene, *run, silhouettes, chunk).Place(quads, next);
-        first = stop;
+        const std::size_t count = std::min(end, run->end) - first, skipped = run->count - (run->end - first);
+        if (run->projected) next = PlaceProjected(scene, *run, skipped, skipped + count, chunk, next);
+        else if (scene.samples && run->state->rasterizer.multiSampleAntiAlias)
+            next = PlaceSampled(scene, *run, silhouettes, chunk, {run->quads + skipped, count}, next);
+        else next = Placer<false>(scene, *run, silhouettes, chunk).Place({run->quads + skipped, count}, next);
+        first += count;
     }
     chunk.placed.Truncate(next - chunk.placed.Data());
 }

@@ -28,8 +28,17 @@ public:
           mode_(axis.mode) {}
 
     HWY_INLINE Ints operator()(Floats coordinate) const {
-        const Floats scaled = Scale(coordinate);
-        return mode_ == TextureAddressMode::Clamp ? Round(scaled) : Fold(scaled);
+        if (mode_ == TextureAddressMode::Clamp) return Clamped(coordinate);
+        return mode_ == TextureAddressMode::Wrap ? Wrapped(coordinate) : Mirrored(coordinate);
+    }
+
+    HWY_INLINE void operator()(const Floats* coordinates, int count, Ints* positions) const {
+        if (mode_ == TextureAddressMode::Clamp)
+            for (int i = 0; i < count; ++i) positions[i] = Clamped(coordinates[i]);
+        else if (mode_ == TextureAddressMode::Wrap)
+            for (int i = 0; i < count; ++i) positions[i] = Wrapped(coordinates[i]);
+        else
+            for (int i = 0; i < count; ++i) positions[i] = Mirrored(coordinates[i]);
     }
 
     HWY_INLINE Ints Clamped(Floats coordinate) const { return Round(Scale(coordinate)); }
@@ -41,19 +50,23 @@ private:
 
     static HWY_INLINE Ints Round(Floats scaled) { return hn::Sub(SmallTexelPosition(scaled), hn::Set(kInts, kReach)); }
 
-    HWY_INLINE Ints Fold(Floats scaled) const {
-        const bool wraps = mode_ == TextureAddressMode::Wrap;
-        const Floats period = wraps ? subtexels_ : hn::Add(subtexels_, subtexels_);
-        // Whole periods come off exactly, and leave the position within about half a period of zero.
-        const Ints position = SmallTexelPosition(hn::Sub(scaled, hn::Mul(hn::Round(hn::Div(scaled, period)), period)));
-        const Ints size = SmallTexelPosition(subtexels_), reach = hn::Set(kInts, kReach);
-        if (wraps) {
-            const Ints first = hn::Sub(position, reach);
-            return hn::Min(hn::Add(first, hn::And(hn::BroadcastSignBit(first), size)),
-                           hn::Sub(size, hn::Set(kInts, 1)));
-        }
+    /// Whole periods come off exactly, and leave the position within about half a period of zero.
+    static HWY_INLINE Floats Fold(Floats scaled, Floats period) {
+        return hn::Sub(scaled, hn::Mul(hn::Round(hn::Mul(scaled, hn::Div(hn::Set(kFloats, 1), period))), period));
+    }
+
+    HWY_INLINE Ints Wrapped(Floats coordinate) const {
+        const Words first = hn::BitCast(kWords, Round(Fold(Scale(coordinate), subtexels_)));
+        const Words size = hn::BitCast(kWords, SmallTexelPosition(subtexels_));
+        // Without its sign, a negative position is the greatest. The last term is for lanes outside the sprite.
+        return hn::BitCast(kInts, hn::Min(hn::Min(first, hn::Sub(size, hn::Set(kWords, 1))), hn::Add(first, size)));
+    }
+
+    HWY_INLINE Ints Mirrored(Floats coordinate) const {
+        const Ints position = SmallTexelPosition(Fold(Scale(coordinate), hn::Add(subtexels_, subtexels_)));
         const Ints mirrored = kLinear ? hn::Abs(position) : hn::Xor(position, hn::BroadcastSignBit(position));
-        return hn::Clamp(hn::Sub(mirrored, reach), hn::Zero(kInts), hn::Sub(size, hn::Set(kInts, kSubtexels)));
+        return hn::Clamp(hn::Sub(mirrored, hn::Set(kInts, kReach)), hn::Zero(kInts),
+                         hn::Sub(SmallTexelPosition(subtexels_), hn::Set(kInts, kSubtexels)));
     }
 
     Floats low_, high_, subtexels_;
@@ -210,13 +223,29 @@ void FetchFragments(const Fragments& list, const Mapping& mapping, const Level& 
         hn::Store(hn::Add(rowStart, hn::ShiftRight<kSubtexelBits>(x)), kInts, offsets[i]);
         if (kLinear) weightsX[i] = MixWeight(x), weightsY[i] = MixWeight(y);
     };
-    for (int i = 0; clamped && i < count; ++i) {
-        const Coordinates at = map(list, i);
-        note(i, locateX.Clamped(at.u), locateY.Clamped(at.v));
-    }
-    for (int i = 0; !clamped && i < count; ++i) {
-        const Coordinates at = map(list, i);
-        note(i, locateX(at.u), locateY(at.v));
+    if (clamped && !mapping.projected) {
+        for (int i = 0; i < count; ++i) {
+            const Coordinates at = map(list, i);
+            note(i, locateX.Clamped(at.u), locateY.Clamped(at.v));
+        }
+    } else {
+        // In steps, as one loop would wait on its own long chains.
+        Floats us[Fragments::kCapacity], vs[Fragments::kCapacity];
+        const Divisor divisor = mapping.projected ? mapping.outline->divisor : Divisor{};
+        for (int i = 0, projected = mapping.projected; i < count; ++i) {
+            const Coordinates flat = map(list, i);
+            const Coordinates at =
+                projected ? Project(flat, divisor, list.rowDivisor[i], map.ColumnsOf(list, i)) : flat;
+            us[i] = at.u, vs[i] = at.v;
+        }
+        if (clamped) {
+            for (int i = 0; i < count; ++i) note(i, locateX.Clamped(us[i]), locateY.Clamped(vs[i]));
+        } else {
+            Ints xs[Fragments::kCapacity], ys[Fragments::kCapacity];
+            locateX(us, count, xs);
+            locateY(vs, count, ys);
+            for (int i = 0; i < count; ++i) note(i, xs[i], ys[i]);
+        }
     }
 
     for (int i = 0; i < count; ++i) {

@@ -26,6 +26,7 @@ class MultisampleBuffer;
 namespace tessera::software::sprites {
 
 class Opacity;
+class ProjectedQuads;
 class TestPlanes;
 
 /// Corners snap to this fraction of a pixel.
@@ -118,6 +119,13 @@ struct Material {
     bool hides = false;
 };
 
+/// What a projected sprite's coordinates are divided by: max((origin + perY * y) + perX * x, least).
+struct Divisor {
+    float origin, perX, perY;
+    /// Positive, and less than anywhere in the sprite.
+    float least;
+};
+
 /// The sides of a turned or soft sprite. Rows and columns count from its Mapping's anchor.
 struct Outline {
     /// In row y, the first pixel to its right is floor(start + slope * y).
@@ -133,6 +141,7 @@ struct Outline {
     std::array<float, 4> trimLeft, trimRight, trimSlope;
     /// Of a soft sprite: its left, top, right and bottom, in subpixels of the target.
     std::array<std::int32_t, 4> hull;
+    Divisor divisor;
 };
 
 /// Both paths give the pixel that is (x, y) from the anchor the coordinates (origin + perY * y) + perX * x.
@@ -145,7 +154,8 @@ struct alignas(64) Mapping {
     /// As in LevelChoice.
     std::uint8_t level, levelFraction;
     bool linear;
-    bool clockwise : 1, turned : 1;
+    /// A projected sprite counts as turned, and its Outline has a Divisor.
+    bool clockwise : 1, turned : 1, projected : 1;
     /// Null for a sprite that fills its box.
     const Outline* outline;
 };
@@ -216,6 +226,8 @@ struct Run {
     /// One past its last sprite, counting through all the runs.
     std::size_t end;
     std::uint32_t count, firstMaterial;
+    /// If given, these take the place of the quads and their transform.
+    const ProjectedQuads* projected = nullptr;
 };
 
 /// Consecutive sprites that one thread places.

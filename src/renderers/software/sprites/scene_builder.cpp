@@ -4,6 +4,7 @@
 
 #include "renderers/software/pixels/texel_spans.hpp"
 #include "renderers/software/pixels/texture.hpp"
+#include "renderers/software/sprites/projection.hpp"
 #include "renderers/software/sprites/test_planes.hpp"
 
 namespace tessera::software::sprites {
@@ -39,7 +40,27 @@ bool SharePipeline(const frame::Frame& frame, const frame::Draw& a, const frame:
     return true;
 }
 
+/// Of a draw of the stock program.
+const frame::TextureBinding& SpriteTextureOf(const FrameContext& context, const frame::Draw& draw) {
+    return draw.shading.textures.In(
+        context.frame.textures)[SamplerInSlot(context.resources.programs[draw.shading.program], 0)];
+}
+
 }  // namespace
+
+bool HoldsProjectedSprites(const FrameContext& context, const frame::Draw& draw) {
+    if (context.resources.programs[draw.shading.program].source->stock != shader::StockEffect::Sprite ||
+        IsTested(context.frame.states[draw.state].depthStencil))
+        return false;
+    // A sprite has one depth and one level of detail.
+    const frame::TextureBinding& binding = SpriteTextureOf(context, draw);
+    const Texture* texture = context.resources.textures.Find(binding.texture);
+    if (!texture || texture->Desc().levels > 1 ||
+        Sampler(texture, context.frame.samplers[binding.sampler], context.level).usesSlopes)
+        return false;
+    const auto quads = ProjectedQuads::Of(context, std::get<frame::MeshGeometry>(draw.geometry));
+    return quads && quads->AreSprites();
+}
 
 void SceneBuilder::Build(const frame::Frame& frame, std::span<const frame::Draw> draws, Scene& scene) {
     const FrameContext context{frame, resources_, scene.level};
@@ -53,21 +74,33 @@ void SceneBuilder::Build(const frame::Frame& frame, std::span<const frame::Draw>
     std::span<const frame::TextureBinding> bound;
     std::size_t sprites = 0;
     for (const frame::Draw& draw : draws) {
-        const auto& geometry = std::get<frame::SpriteGeometry>(draw.geometry);
-        if (geometry.quads.count == 0) continue;
+        Run run{.state = &frame.states[draw.state]};
+        std::span<const frame::TextureBinding> textures;
+        if (const auto* flat = std::get_if<frame::SpriteGeometry>(&draw.geometry)) {
+            run.quads = flat->quads.In(frame.sprites).data();
+            run.transform = &flat->transform;
+            run.count = flat->quads.count;
+            textures = flat->textures.In(frame.textures);
+        } else {
+            run.projected = arena_.Make<ProjectedQuads>(
+                ProjectedQuads::Of(context, std::get<frame::MeshGeometry>(draw.geometry)).value());
+            run.count = run.projected->Count();
+            textures = {&SpriteTextureOf(context, draw), 1};
+        }
+        if (run.count == 0) continue;
         if (!previous || !SharePipeline(frame, *previous, draw, *pipeline)) {
             pipeline = MakePipeline(context, draw, scene);
             bound = {};
         }
         previous = &draw;
-        if (const std::span textures = geometry.textures.In(frame.textures); !std::ranges::equal(textures, bound)) {
+        if (!std::ranges::equal(textures, bound)) {
             for (const frame::TextureBinding& binding : textures)
                 scene.materials.push_back(MakeMaterial(context, binding, *pipeline, scene));
             bound = textures;
         }
-        sprites += geometry.quads.count;
-        scene.runs.push_back({geometry.quads.In(frame.sprites).data(), &geometry.transform, &frame.states[draw.state],
-                              sprites, geometry.quads.count, std::uint32_t(scene.materials.size() - bound.size())});
+        run.end = sprites += run.count;
+        run.firstMaterial = std::uint32_t(scene.materials.size() - bound.size());
+        scene.runs.push_back(run);
     }
 }
 

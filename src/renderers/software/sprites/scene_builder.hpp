@@ -9,6 +9,9 @@
 
 namespace tessera::software::sprites {
 
+/// Whether a draw of a mesh is one of sprites under perspective, which a scene can take.
+bool HoldsProjectedSprites(const FrameContext& context, const frame::Draw& draw);
+
 class SceneBuilder {
 public:
     /// Without `fuses`, everything takes the general path and nothing is culled by its texels.

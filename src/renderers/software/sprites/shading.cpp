@@ -79,8 +79,12 @@ public:
         sprite_ = part.sprite;
         spriteStart_ = count_;
         steadyFills_ = false;
-        if (inQuads_) AddQuads(part, spans);
-        else AddRows(part, spans);
+        const bool unusual = info_->readsFragCoord || part.sprite->mapping->projected;
+        if (inQuads_ && (unusual || tests_)) AddQuads<Extras::Any>(part, spans);
+        else if (inQuads_) AddQuads<Extras::None>(part, spans);
+        else if (unusual || (tests_ && !rejects_)) AddRows<Extras::Any>(part, spans);
+        else if (tests_) AddRows<Extras::Rejection>(part, spans);
+        else AddRows<Extras::None>(part, spans);
         FillSteadyInputs();
     }
 
@@ -129,9 +133,14 @@ private:
         tests_.reset();
         if (job_.tests && IsTested(pipeline.state->depthStencil))
             tests_.emplace(*pipeline.state, clockwise, *job_.tests);
+        rejects_ = info_->discards && FailureIsFinal(pipeline.state->depthStencil);
     }
 
+    /// What a vector needs besides its coordinates. The loop for each of the first two has no other branches.
+    enum class Extras { None, Rejection, Any };
+
     /// Writes vectors of one sprite's pixels into the batch.
+    template <Extras kExtras>
     class Writer {
     public:
         HWY_INLINE Writer(Shader& shader, const Part& part, const Spans& spans)
@@ -141,9 +150,8 @@ private:
               toTile_(spans.toTile),
               stride_(shader.job_.stride),
               anchorRow_(mapping_.anchorY - shader.tile_.y),
-              tests_(shader.tests_ ? &*shader.tests_ : nullptr),
+              tests_(kExtras != Extras::None && shader.tests_ ? &*shader.tests_ : nullptr),
               depth_(tests_ ? tests_->DepthOf(mapping_) : 0),
-              hasExtras_(tests_ || shader.info_->readsFragCoord),
               uPerX_(hn::Set(kFloats, mapping_.perX.x)),
               vPerX_(hn::Set(kFloats, mapping_.perX.y)) {}
 
@@ -153,28 +161,30 @@ private:
             return {hn::Set(kFloats, start.x), hn::Set(kFloats, start.y)};
         }
 
-        /// `x` counts from the anchor. False if no pixel of the vector needs shading.
-        HWY_INLINE bool Write(int slot, int x, int y, Coordinates rowStart, Words covered) const {
+        /// `x` counts from the anchor, and `columns` from `x` on. False if no pixel of the vector needs shading.
+        HWY_INLINE bool Write(int slot, int x, Floats columns, int y, Coordinates rowStart, Words covered) const {
             const int lane = slot * kLanes, offset = y * stride_ + x + toTile_;
-            const Floats columns = CountFrom(x);
-            hn::Store(hn::Add(rowStart.u, hn::Mul(uPerX_, columns)), kFloats, inputs_[kUvRow].lanes + lane);
-            hn::Store(hn::Add(rowStart.v, hn::Mul(vPerX_, columns)), kFloats, inputs_[kUvRow + 1].lanes + lane);
-            shader_.offsets_[slot] = offset;
-            if (!hasExtras_) [[likely]] {
-                hn::Store(covered, kWords, shader_.masks_ + lane);
-                return true;
+            Coordinates at{hn::Add(rowStart.u, hn::Mul(uPerX_, columns)),
+                           hn::Add(rowStart.v, hn::Mul(vPerX_, columns))};
+            if (kExtras == Extras::Any && mapping_.projected) {
+                const Divisor& divisor = mapping_.outline->divisor;
+                at = Project(at, divisor, DivisorOfRow(divisor, y - anchorRow_), columns);
             }
-
-            if (shader_.info_->readsFragCoord) {
+            hn::Store(at.u, kFloats, inputs_[kUvRow].lanes + lane);
+            hn::Store(at.v, kFloats, inputs_[kUvRow + 1].lanes + lane);
+            if (kExtras == Extras::Any && shader_.info_->readsFragCoord) {
                 hn::Store(hn::Add(columns, hn::Set(kFloats, float(mapping_.anchorX) + 0.5f)), kFloats,
                           inputs_[shader::kFragCoordRow].lanes + lane);
                 hn::Store(hn::Set(kFloats, float(shader_.tile_.y + y) + 0.5f), kFloats,
                           inputs_[shader::kFragCoordRow + 1].lanes + lane);
             }
-            shader_.depths_[slot] = depth_;
-            if (tests_ && !shader_.info_->discards) covered = tests_->Apply(offset, covered, depth_);
+            if (kExtras == Extras::Rejection || (tests_ && shader_.rejects_))
+                covered = tests_->InDepth(offset, covered, depth_);
+            else if (tests_ && !shader_.info_->discards) covered = tests_->Apply(offset, covered, depth_);
+            if (kExtras != Extras::None) shader_.depths_[slot] = depth_;
+            shader_.offsets_[slot] = offset;
             hn::Store(covered, kWords, shader_.masks_ + lane);
-            return AnySet(covered);
+            return kExtras == Extras::None || AnySet(covered);
         }
 
     private:
@@ -184,7 +194,6 @@ private:
         int toTile_, stride_, anchorRow_;
         const PixelTests* tests_;
         float depth_;
-        bool hasExtras_;
         Floats uPerX_, vPerX_;
     };
 
@@ -196,13 +205,18 @@ private:
         count = 0;
     }
 
+    template <Extras kExtras>
     HWY_NOINLINE void AddRows(const Part& part, const Spans& spans) {
-        const Writer writer(*this, part, spans);
+        const Writer<kExtras> writer(*this, part, spans);
         int count = count_;
         for (int row = 0, top = part.top, height = part.Height(); row < height; ++row) {
             const Coordinates start = writer.RowStart(top + row);
+            const Floats end = hn::ConvertTo(kFloats, hn::Set(kInts, spans.rights[row]));
+            Floats columns = CountFrom(spans.lefts[row]);
             for (int x = spans.lefts[row], right = spans.rights[row]; x < right; x += kLanes) {
-                count += writer.Write(count, x, top + row, start, hn::VecFromMask(kWords, FirstLanes(right - x)));
+                const Words covered = hn::BitCast(kWords, hn::VecFromMask(kFloats, hn::Lt(columns, end)));
+                count += writer.Write(count, x, columns, top + row, start, covered);
+                columns = hn::Add(columns, hn::Set(kFloats, kLanes));
                 FlushIfFull(count);
             }
         }
@@ -210,8 +224,9 @@ private:
     }
 
     /// Quads start on even pixels of the target, and their uncovered pixels are shaded too.
+    template <Extras kExtras>
     HWY_NOINLINE void AddQuads(const Part& part, const Spans& spans) {
-        const Writer writer(*this, part, spans);
+        const Writer<kExtras> writer(*this, part, spans);
         int count = count_;
         for (int y = part.top & ~1; y < part.bottom; y += 2) {
             int lefts[2]{}, rights[2]{}, left = INT16_MAX, right = INT16_MIN;
@@ -228,7 +243,8 @@ private:
 #pragma GCC unroll 2
                 for (int i = 0; i < 2; ++i) {
                     const LaneMask covered = hn::AndNot(FirstLanes(lefts[i] - x), FirstLanes(rights[i] - x));
-                    shaded |= writer.Write(count + i, x, y + i, starts[i], hn::VecFromMask(kWords, covered));
+                    shaded |=
+                        writer.Write(count + i, x, CountFrom(x), y + i, starts[i], hn::VecFromMask(kWords, covered));
                 }
                 // The blender reads a vector even if it changes none of it.
                 if (y + 1 == tile_.height) offsets_[count + 1] = offsets_[count];
@@ -290,6 +306,8 @@ private:
     std::array<const shader::CpuSampler*, shader::kTextureSlots + shader::kVertexTextureSlots> samplers_;
     shader::Bindings bindings_;
     std::optional<PixelTests> tests_;
+    /// The tests must follow the shader, but what fails on depth already need not be shaded.
+    bool rejects_ = false;
 
     // Its vectors.
     int count_ = 0;

@@ -18,8 +18,8 @@ constexpr std::size_t kMostSpritesInRound = 1 << 18, kMostEntriesInRound = 1 << 
 constexpr std::size_t kLeastSpritesInChunk = 256, kChunksPerThread = 4;
 /// Fewer fused pixels than this are drawn sooner than another thread can be told of them.
 constexpr std::uint64_t kWorthSharing = 1 << 14;
-/// How many sprites lie over the average pixel of a crowded scene.
-constexpr std::uint64_t kCrowdedDepth = 4;
+/// How many sprites lie over the average pixel of a crowded scene. Fewer will do where blending is dear.
+constexpr std::uint64_t kCrowdedDepth = 4, kCrowdedDepthInFloats = 1;
 /// Enough rows of tiles for threads to share evenly.
 constexpr int kLeastRowsPerThread = 4;
 
@@ -52,6 +52,8 @@ public:
     }
 
     bool Accepts(const frame::Frame& frame, const frame::Pass& pass, const frame::Draw& draw) const {
+        const bool flat = std::holds_alternative<frame::SpriteGeometry>(draw.geometry);
+        if (!flat && !HoldsProjectedSprites({frame, resources_, scene_.level}, draw)) return false;
         const frame::RenderState& state = frame.states[draw.state];
         if (state.occlusion || state.rasterizer.fillMode != FillMode::Solid || pass.colorCount != 1) return false;
         constexpr std::uint64_t kFirstTarget = 0xF;
@@ -59,8 +61,9 @@ public:
         if ((info.outputs & kFirstTarget) != kFirstTarget || info.writesDepth || draw.shading.storage.count > 0)
             return false;
         const frame::TextureDesc& target = resources_.textures[pass.colors[0].texture].Desc();
-        return target.samples == 1 || (IsByteColor(target.format) && !IsTested(state.depthStencil) && !info.discards &&
-                                       std::countr_one(state.blend.multiSampleMask) >= target.samples);
+        return target.samples == 1 ||
+               (flat && IsByteColor(target.format) && !IsTested(state.depthStencil) && !info.discards &&
+                std::countr_one(state.blend.multiSampleMask) >= target.samples);
     }
 
     void Draw(const frame::Frame& frame, std::span<const frame::Draw> draws, const SpriteTarget& target,
@@ -155,7 +158,7 @@ private:
         }
         if (bounds.IsEmpty()) return;
         const std::uint64_t whole = std::uint64_t(scene_.target.width) * scene_.target.height;
-        scene_.crowded = pixels > kCrowdedDepth * whole;
+        scene_.crowded = pixels > (scene_.BlendsBytes() ? kCrowdedDepth : kCrowdedDepthInFloats) * whole;
         if (filler_) pixels += whole / 4;
 
         // One thread takes all the tiles that share a row being painted in place, or a tile of depths or samples.

@@ -32,7 +32,7 @@ public:
     SpriteRenderer(const Resources& resources, WorkerPool& workers, simd::Level level, Paths paths = Paths::Fused);
     ~SpriteRenderer();
 
-    /// Whether a sprite draw can come here. The others are drawn as triangles.
+    /// Whether a draw is of sprites that can come here. The others are drawn as triangles.
     bool Accepts(const frame::Frame& frame, const frame::Pass& pass, const frame::Draw& draw) const;
     /// Fills `target` with `clear`, if given, then draws.
     void Draw(const frame::Frame& frame, std::span<const frame::Draw> draws, const SpriteTarget& target,

@@ -124,6 +124,88 @@ TEST(SpritesAsTriangles, RunEffectsAlike) {
                        "if (!gl_FrontFacing && int(gl_FragCoord.y) % 3 == 0) discard;");
 }
 
+/// Sprites under a perspective transform, which sometimes takes one behind the eye.
+Image DrawProjected(unsigned seed, SurfaceFormat format, bool asTriangles) {
+    std::mt19937 random(seed);
+    const auto below = [&](int end) { return int(random() % unsigned(end)); };
+    const auto any = [&](float low, float high) { return low + (high - low) * float(below(4096)) / 4096; };
+    GraphicsDevice device({.width = kWidth, .height = kHeight, .renderers = {"software"}, .threads = below(3) + 1});
+    Texture2D texture(device, {.width = kSide - 1, .height = kSide, .format = format});
+    std::vector<Color> texels;
+    for (int y = 0; y < kSide; ++y) {
+        for (int x = 0; x < kSide - 1; ++x) {
+            // Smooth where it wraps too, and the same with red and blue exchanged.
+            const auto ramp = [](int texel) { return std::uint8_t(150 + std::abs(2 * texel + 1 - kSide)); };
+            texels.push_back({ramp(x), ramp(y), ramp(x), std::uint8_t(seed % 2 ? 200 : 255)});
+        }
+    }
+    texture.SetData(texels);
+
+    SpriteBatch batch(device);
+    OcclusionQuery query(device);
+    for (int i = 0; i < 6; ++i) {
+        // By the later frames, the texture has been surveyed.
+        if (i < 3) device.Clear(Color::Gray), device.Finish();
+        device.SetViewport(below(3) ? Viewport{0, 0, kWidth, kHeight} : Viewport{7, 3, kWidth - 20, kHeight - 9});
+        Matrix transform(1);
+        transform[0][3] = any(-0.003f, 0.004f);
+        transform[1][3] = any(-0.004f, 0.01f);
+        if (asTriangles) query.Begin();
+        const auto filter = below(2) ? TextureFilter::Linear : TextureFilter::Point;
+        batch.Begin({.blend = below(3) ? BlendState::AlphaBlend : BlendState::Opaque,
+                     .sampler = SamplerState::Of(filter, TextureAddressMode(below(3))),
+                     .rasterizer = {.cullMode = CullMode(below(3))},
+                     .transform = transform,
+                     .clampToSource = below(2) == 0});
+        for (int sprite = 0; sprite < 6; ++sprite) {
+            const auto tint = [&] { return std::uint8_t(below(2) * 255); };
+            batch.Draw(texture, {.position = {any(-20, kWidth), any(-20, kHeight)},
+                                 .size = {{any(-60, 160), any(8, 70)}},
+                                 .source = {{below(9) - 4, below(9) - 4, 1 + below(40), 1 + below(40)}},
+                                 .color = {tint(), tint(), tint(), 255},
+                                 .rotation = below(2) ? 0 : any(1, 6),
+                                 .flip = SpriteEffects(below(4)),
+                                 .depth = below(12) ? 0.0f : 3.0f});
+        }
+        batch.End();
+        if (asTriangles) query.End();
+    }
+    return device.ReadBackBuffer();
+}
+
+TEST(SpritesAsTriangles, LookAlikeUnderPerspective) {
+    for (unsigned seed = 0; seed < 40; ++seed) {
+        const Image fused = DrawProjected(seed, SurfaceFormat::Color, false);
+        ASSERT_EQ(DifferingPixels(fused, DrawProjected(seed, SurfaceFormat::Color, true)), 0) << "seed " << seed;
+        // This format takes the general path.
+        ASSERT_TRUE(std::ranges::equal(fused.Pixels(), DrawProjected(seed, SurfaceFormat::ColorBgra, false).Pixels()))
+            << "seed " << seed;
+    }
+}
+
+TEST(SpriteTextureCopy, OfSrgbHasTheBytesThatAShaderGives) {
+    constexpr int kValues = 259;
+    GraphicsDevice device({.width = kValues, .height = 1, .renderers = {"software"}});
+    Texture2D texture(device, {.width = kValues, .height = 1, .format = SurfaceFormat::ColorSrgb});
+    std::vector<Color> texels(kValues);
+    for (int i = 0; i < kValues; ++i)
+        texels[i] = {std::uint8_t(i), std::uint8_t(i + 85), std::uint8_t(~i), std::uint8_t(3 * i)};
+    texture.SetData(texels);
+    SpriteBatch batch(device);
+    const auto draw = [&] {
+        batch.Begin({.blend = BlendState::Opaque, .sampler = SamplerState::PointClamp});
+        batch.Draw(texture, Vector2{0}, Color::White);
+        batch.End();
+    };
+    draw();
+    const Image copied = device.ReadBackBuffer();
+    OcclusionQuery query(device);
+    query.Begin();
+    draw();
+    query.End();
+    EXPECT_TRUE(std::ranges::equal(copied.Pixels(), device.ReadBackBuffer().Pixels()));
+}
+
 TEST(SpriteTextureCopy, FollowsEveryUpload) {
     GraphicsDevice device({.width = kSide, .height = kSide, .renderers = {"software"}});
     Texture2D texture(device, {.width = kSide, .height = kSide, .format = SurfaceFormat::Alpha8});
