@@ -1,4 +1,5 @@
 tessera_test(replay SOURCES replay_test.cpp)
+target_compile_definitions(replay_test PRIVATE VERSION_1_FILE="${CMAKE_CURRENT_SOURCE_DIR}/version1.capture")
 if(TARGET tessera_cli AND NOT CMAKE_CROSSCOMPILING)
   if(TESSERA_BUILD_EXAMPLES)
     # Between them: compute, indirect draws, several targets and a sampled depth buffer.

@@ -112,6 +112,11 @@ TEST_F(Replaying, GivesTheSameBytes) {
     EXPECT_FALSE(result_.cutShort);
 }
 
+TEST_F(Replaying, AFileThatVersion1WroteStillPlays) {
+    // It is Capture(false). When this fails, the format has changed: keep reading this one, or raise the version.
+    EXPECT_TRUE(Play(VERSION_1_FILE) == Capture(false));
+}
+
 TEST_F(Replaying, WorksOnOtherRenderersOrIsRefusedByName) {
     const std::vector<Image> frames = Capture(false);
     for (const std::string& renderer : RendererNames()) {
