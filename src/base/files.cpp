@@ -22,10 +22,24 @@ std::error_code WriteInPlace(const fs::path& path, std::span<const std::byte> by
     return file ? std::error_code() : LastError();
 }
 
+/// Where the links lead, even if nothing is there yet.
+fs::path FollowLinks(fs::path path) {
+    constexpr int kMaxLinks = 40;
+    for (int count = 0; count < kMaxLinks; ++count) {
+        std::error_code noLink;
+        const fs::path next = fs::read_symlink(path, noLink);
+        if (noLink) break;
+        path = path.parent_path() / next;
+    }
+    return path;
+}
+
 std::error_code WriteAndRename(const fs::path& path, const fs::file_status& old, std::span<const std::byte> bytes) {
-    std::error_code error, ignored;
-    const fs::path target = fs::exists(old) ? fs::canonical(path, error) : path;
-    if (error) return error;
+    // Renaming asks only the folder's permission.
+    constexpr fs::perms kWrite = fs::perms::owner_write | fs::perms::group_write | fs::perms::others_write;
+    if (fs::exists(old) && (old.permissions() & kWrite) == fs::perms::none)
+        return std::make_error_code(std::errc::permission_denied);
+    const fs::path target = FollowLinks(path);
 
     std::random_device random;
     struct Temporary {
@@ -36,7 +50,7 @@ std::error_code WriteAndRename(const fs::path& path, const fs::file_status& old,
         }
     } const temporary{target.parent_path() / fmt::format(".tessera-{:08x}{:08x}", random(), random())};
 
-    error = WriteInPlace(temporary.path, bytes);
+    std::error_code error = WriteInPlace(temporary.path, bytes), ignored;
     if (error) return error;
     if (fs::exists(old)) fs::permissions(temporary.path, old.permissions(), ignored);
     fs::rename(temporary.path, target, error);
