@@ -28,8 +28,8 @@ public:
     /// `root` starts from the current folder.
     explicit ContentManager(GraphicsDevice& device, std::filesystem::path root = "Content", bool allowOutside = false);
 
-    /// `name` may have backslashes, any letter case, and no extension: .xnb is tried first, then the plain formats of
-    /// the type. Every spelling gives a handle to the same asset, unless that was disposed. Throws LoadError.
+    /// `name` may have backslashes, any case of A to Z, and no extension: .xnb is tried first, then the plain formats
+    /// of the type. Every spelling gives a handle to the same asset, unless that was disposed. Throws LoadError.
     template <ContentAsset Asset>
     Asset Load(std::string_view name);
     /// A TTF or OTF at `size` pixels to the em, where Load gives 16. A bitmap font has its own size.

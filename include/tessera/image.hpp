@@ -34,7 +34,7 @@ public:
     Image(int width, int height, std::vector<Color> pixels, AlphaMode alpha = AlphaMode::Straight);
 
     /// Reads PNG, JPEG, BMP, TGA or the first picture of a DDS, whatever the file's name, and converts to `alpha`.
-    /// Gamma and colour profiles are not applied. Throws LoadError.
+    /// A JPEG is turned upright by its EXIF orientation. Gamma and colour profiles are not applied. Throws LoadError.
     static Image FromFile(const std::filesystem::path& path, AlphaMode alpha = AlphaMode::Straight);
     static Image FromMemory(std::span<const std::byte> file, AlphaMode alpha = AlphaMode::Straight);
 

@@ -115,6 +115,8 @@ public:
     std::span<ModelMesh> Meshes() const;
     std::span<const ModelAnimation> Animations() const;
     std::span<const ModelCamera> Cameras() const;
+    /// The buffers, pictures and effects that were read from other files, each once.
+    std::span<const std::filesystem::path> ReferencedFiles() const;
     /// Each effect that a part uses, once: the place to set lights and fog.
     std::vector<Effect*> Effects() const;
 

@@ -83,6 +83,7 @@ struct TextureLoadOptions {
 class TESSERA_API Texture2D : public Texture {
 public:
     Texture2D(GraphicsDevice& device, const TextureOptions& options);
+    /// Reads what Image::FromFile does, and XNB. A DDS or XNB brings its format and levels. Throws LoadError.
     static Texture2D FromFile(GraphicsDevice& device, const std::filesystem::path& path,
                               const TextureLoadOptions& options = {});
     /// From the bytes of a file.
@@ -122,8 +123,11 @@ struct TextureCubeOptions {
 class TESSERA_API TextureCube : public Texture {
 public:
     TextureCube(GraphicsDevice& device, const TextureCubeOptions& options);
+    /// Reads a DDS or XNB. Throws LoadError.
     static TextureCube FromFile(GraphicsDevice& device, const std::filesystem::path& path,
                                 const TextureLoadOptions& options = {});
+    static TextureCube FromMemory(GraphicsDevice& device, std::span<const std::byte> file,
+                                  const TextureLoadOptions& options = {});
 
     int Size() const { return width_; }
 
@@ -152,6 +156,9 @@ struct Texture3DOptions {
 class TESSERA_API Texture3D : public Texture {
 public:
     Texture3D(GraphicsDevice& device, const Texture3DOptions& options);
+    /// Reads a DDS or XNB, and keeps its texels as they are. Throws LoadError.
+    static Texture3D FromFile(GraphicsDevice& device, const std::filesystem::path& path);
+    static Texture3D FromMemory(GraphicsDevice& device, std::span<const std::byte> file);
 
     int Width() const { return width_; }
     int Height() const { return height_; }

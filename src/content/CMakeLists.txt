@@ -1,7 +1,8 @@
 # Loops over every pixel or vertex of a file.
 tessera_module(
   codecs HOT
-  SOURCES images/bmp.cpp images/codecs.cpp images/golden.cpp images/image_files.cpp models/geometry.cpp
+  SOURCES images/bmp.cpp images/codecs.cpp images/exif.cpp images/golden.cpp images/image_files.cpp
+          models/geometry.cpp
   SIMD images/row_kernels.cpp models/deform_kernels.cpp)
 tessera_module(
   content

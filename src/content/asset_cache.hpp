@@ -18,7 +18,7 @@ public:
             if (!IsDisposed(asset)) return asset;
         }
         Asset asset = load();
-        assets_[key] = asset;
+        assets_.insert_or_assign(key, std::any(asset));
         return asset;
     }
 

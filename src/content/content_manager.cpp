@@ -1,6 +1,5 @@
 #include "tessera/content_manager.hpp"
 
-#include "content/images/textures.hpp"
 #include "content/models/model_files.hpp"
 #include "content/xnb/assets.hpp"
 
@@ -19,12 +18,17 @@ std::vector<std::string_view> Extensions() {
     return {".xnb", ".dds"};
 }
 
-fs::path FindFile(const ReferenceOptions& references, std::string_view name, std::vector<std::string_view> extensions) {
+fs::path FindFile(Folder& root, const ReferenceOptions& references, std::string_view name,
+                  std::vector<std::string_view> extensions) {
     const std::string tried = fmt::format("{}", fmt::join(extensions, ", "));
     extensions.insert(extensions.begin() + 1, "");
-    for (const std::string_view extension : extensions) {
-        fs::path path = Folder({}, references).Resolve(fmt::format("{}{}", name, extension));
-        if (std::error_code error; fs::is_regular_file(path, error)) return path;
+    // The file may be newer than the folder's listings.
+    for (const bool afresh : {false, true}) {
+        if (afresh) root = Folder({}, references);
+        for (const std::string_view extension : extensions) {
+            fs::path path = root.Resolve(fmt::format("{}{}", name, extension));
+            if (std::error_code error; fs::is_regular_file(path, error)) return path;
+        }
     }
     Fail<LoadError>("there is no {:?} in {:?}, as it is or with {}", name, PathToText(references.folder), tried);
 }
@@ -35,8 +39,10 @@ fs::path Find(AssetCache& cache, const ReferenceOptions& references, std::string
     struct Found {
         fs::path path;
     };
-    return cache.Get<Found>(PathFromText(name), [&] { return Found{FindFile(references, name, Extensions<Asset>())}; })
-        .path;
+    const auto root =
+        cache.Get<std::shared_ptr<Folder>>({}, [&] { return std::make_shared<Folder>(fs::path(), references); });
+    const auto search = [&] { return Found{FindFile(*root, references, name, Extensions<Asset>())}; };
+    return cache.Get<Found>(PathFromText(name), search).path;
 }
 
 }  // namespace
@@ -63,8 +69,6 @@ Asset ContentManager::Load(std::string_view name) {
             return SpriteFont::FromFile(*device_, path, {.references = references_});
         } else if constexpr (std::same_as<Asset, CompiledEffect>) {
             return xnb::LoadEffect(*device_, path);
-        } else if constexpr (std::same_as<Asset, Texture3D>) {
-            return LoadTexture3D(*device_, path);
         } else {
             return Asset::FromFile(*device_, path);
         }

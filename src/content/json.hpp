@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <memory>
-#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,11 +11,14 @@
 
 namespace tessera::content {
 
+struct JsonValue;
+
 /// A value in a document, which it keeps alive, or the absence of one. Reading the wrong type throws LoadError.
 class Json {
 public:
     Json() = default;
-    static Json Parse(std::string_view text);
+    /// Two bytes of text can be a value that takes far more memory, hence the limit.
+    static Json Parse(std::string_view text, std::size_t maxValues = std::size_t{1} << 25);
 
     /// Whether it is present and not null.
     explicit operator bool() const;
@@ -53,11 +55,14 @@ public:
     [[noreturn]] void Reject(std::string_view problem) const;
 
 private:
-    Json Child(const nlohmann::json* value, std::string place) const;
-    void Expect(bool isRightType, std::string_view type) const;
+    Json Child(const JsonValue* value, std::string place) const;
+    Json Item(std::size_t index) const;
+    /// Rejects any other type, saying that it must be `description`.
+    template <class Type>
+    const Type& Get(std::string_view description) const;
     void CopyFloats(float* destination, std::size_t count) const;
 
-    std::shared_ptr<const nlohmann::json> value_;
+    std::shared_ptr<const JsonValue> value_;
     std::string place_;
 };
 

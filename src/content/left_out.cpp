@@ -13,18 +13,22 @@ namespace {
 }  // namespace
 
 #ifdef TESSERA_WITHOUT_PNG
+ImageHeader ReadPngHeader(Bytes) { Refuse("PNG"); }
 Image DecodePng(Bytes) { Refuse("PNG"); }
 std::vector<std::byte> EncodePng(const Image&) { Refuse("PNG"); }
 #endif
 
 #ifdef TESSERA_WITHOUT_JPEG
+ImageHeader ReadJpegHeader(Bytes) { Refuse("JPEG"); }
 Image DecodeJpeg(Bytes) { Refuse("JPEG"); }
 std::vector<std::byte> EncodeJpeg(const Image&, int) { Refuse("JPEG"); }
 #endif
 
 #ifdef TESSERA_WITHOUT_TGA
 bool LooksLikeTga(Bytes) { return true; }
-Image DecodeTga(Bytes) { Refuse("TGA, the only format left that this file could be"); }
+constexpr std::string_view kTga = "TGA, the only format left that this file could be";
+ImageHeader ReadTgaHeader(Bytes) { Refuse(kTga); }
+Image DecodeTga(Bytes) { Refuse(kTga); }
 #endif
 
 #ifdef TESSERA_WITHOUT_TTF

@@ -1,24 +1,26 @@
 #include "content/loading.hpp"
 
 #include <algorithm>
-#include <optional>
+#include <memory>
+
+#ifndef _WIN32
+#include <dirent.h>
+#endif
 
 namespace tessera::content {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// The entry of `folder` that is `name` but for its case; the first by name if there are several.
-fs::path MatchCase(const fs::path& folder, const fs::path& name) {
-    std::error_code error;
-    if (fs::exists(folder / name, error)) return folder / name;
-    const std::string wanted = Lowercase(PathToText(name));
-    std::optional<fs::path> match;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
-        if (Lowercase(PathToText(entry.path().filename())) != wanted) continue;
-        if (!match || entry.path() < *match) match = entry.path();
-    }
-    return match.value_or(folder / name);
+/// None on Windows, which matches case itself. libstdc++'s directory_iterator ends the process if memory runs out.
+std::vector<std::string> NamesIn([[maybe_unused]] const fs::path& folder) {
+    std::vector<std::string> names;
+#ifndef _WIN32
+    const auto close = [](DIR* open) { closedir(open); };
+    const std::unique_ptr<DIR, decltype(close)> stream(opendir(folder.c_str()));
+    while (const dirent* entry = stream ? readdir(stream.get()) : nullptr) names.emplace_back(entry->d_name);
+#endif
+    return names;
 }
 
 bool IsInside(const fs::path& path, const fs::path& root) {
@@ -30,12 +32,36 @@ bool IsInside(const fs::path& path, const fs::path& root) {
 
 }  // namespace
 
+std::vector<std::byte> ReadAsset(const fs::path& path) {
+    std::vector<std::byte> bytes = ReadFile(path);
+    if (bytes.empty()) Fail<LoadError>("cannot load {:?}: it is empty", PathToText(path));
+    if (AsChars(bytes).starts_with("version https://git-lfs"))
+        Fail<LoadError>("cannot load {:?}: it is a Git LFS pointer; run `git lfs pull`", PathToText(path));
+    return bytes;
+}
+
 Folder::Folder(const fs::path& file, const ReferenceOptions& options)
     : base_(file.empty()             ? options.folder
             : file.has_parent_path() ? file.parent_path()
                                      : "."),
       root_(options.folder.empty() ? base_ : options.folder),
       allowOutside_(options.allowOutside) {}
+
+fs::path Folder::MatchCase(const fs::path& folder, const fs::path& name) const {
+    std::error_code error;
+    if (fs::exists(folder / name, error)) return folder / name;
+    if (!listings_.contains(folder)) {
+        Listing listing;
+        for (const std::string& own : NamesIn(folder)) {
+            std::string& first = listing[Lowercase(own)];
+            if (first.empty() || own < first) first = own;
+        }
+        listings_.emplace(folder, std::move(listing));
+    }
+    const Listing& listing = listings_.at(folder);
+    const auto match = listing.find(Lowercase(PathToText(name)));
+    return folder / (match == listing.end() ? name : PathFromText(match->second));
+}
 
 fs::path Folder::Resolve(std::string_view reference) const {
     constexpr std::size_t kMaxLength = 4096;

@@ -2,7 +2,10 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/byte_reader.hpp"
 #include "base/fail.hpp"
@@ -25,11 +28,13 @@ auto WithContext(std::string_view context, Load&& load) {
     }
 }
 
+/// As ReadFile, but it also names what is often found in an asset's place: an empty file, or Git LFS's stand-in.
+std::vector<std::byte> ReadAsset(const std::filesystem::path& path);
+
 /// Hands the file's bytes to `decode`.
 template <class Decode>
 auto LoadFile(const std::filesystem::path& path, Decode&& decode) {
-    const std::vector<std::byte> bytes = ReadFile(path);
-    if (bytes.empty()) Fail<LoadError>("cannot load {:?}: it is empty", PathToText(path));
+    const std::vector<std::byte> bytes = ReadAsset(path);
     return WithContext(fmt::format("cannot load {:?}", PathToText(path)), [&] { return decode(Bytes(bytes)); });
 }
 
@@ -44,9 +49,16 @@ public:
     std::filesystem::path Resolve(std::string_view reference) const;
 
 private:
+    /// From a name in lower case to an entry's own; the first by name if there are several.
+    using Listing = std::map<std::string, std::string>;
+
+    std::filesystem::path MatchCase(const std::filesystem::path& folder, const std::filesystem::path& name) const;
+
     /// References start from `base_`, and stay in `root_`.
     std::filesystem::path base_, root_;
     bool allowOutside_;
+    /// Each folder is listed once, so a file that comes later is found only by its exact name.
+    mutable std::map<std::filesystem::path, Listing> listings_;
 };
 
 std::string Lowercase(std::string_view text);

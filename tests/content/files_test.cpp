@@ -48,6 +48,35 @@ TEST(Files, ReplacingKeepsLinksAndPermissions) {
     EXPECT_EQ(fs::status(file).permissions(), fs::perms::owner_read | fs::perms::owner_write);
 }
 
+TEST(Files, ALinkToNothingYetIsFollowedAndAReadOnlyFileIsKept) {
+    const ScratchFolder folder;
+    fs::create_symlink("real", folder / "link");
+    WriteFile(folder / "link", "first");
+    EXPECT_TRUE(fs::is_symlink(folder / "link"));
+    fs::permissions(folder / "real", fs::perms::owner_read);
+    EXPECT_THAT([&] { WriteFile(folder / "link", "second"); }, testing::ThrowsMessage<Error>(HasSubstr("denied")));
+    EXPECT_EQ(TextOf(folder / "real"), "first");
+}
+
+TEST(Files, WhatOftenStandsInAnAssetsPlaceIsNamed) {
+    const ScratchFolder folder;
+    GraphicsDevice device = SmallDevice();
+    const fs::path pointer = folder.Write("a.glb", "version https://git-lfs.github.com/spec/v1\noid sha256:0\n");
+    EXPECT_THAT([&] { Model::FromFile(device, pointer); }, FailsWith("git lfs pull"));
+    EXPECT_THAT([&] { Image::FromFile(folder.Write("phone.jpg", "....ftypheic")); }, FailsWith("it is HEIC"));
+    const fs::path description = folder.Write("a.spritefont", "<?xml version='1.0'?>\r\n<XnaContent xmlns:a='b'>");
+    EXPECT_THAT([&] { SpriteFont::FromFile(device, description); }, FailsWith("only names a font"));
+}
+
+TEST(References, AContentManagerFindsAFileThatCameLater) {
+    const ScratchFolder folder;
+    GraphicsDevice device = SmallDevice();
+    ContentManager content(device, folder.Path());
+    EXPECT_THAT([&] { content.Load<Texture2D>("ship"); }, FailsWith("there is no"));
+    Image(3, 1).Save(folder / "Ship.png");
+    EXPECT_EQ(content.Load<Texture2D>("ship").Width(), 3);
+}
+
 TEST(References, TakeWindowsSpellingsAndStayInside) {
     const ScratchFolder folder;
     const fs::path wanted = folder.Write("models/Maps/Wall é.PNG", "x"), other = folder.Write("models2/other", "x");

@@ -129,6 +129,18 @@ TEST(BmFont, EveryFormAndWayOfSavingDrawsTheSame) {
     EXPECT_THAT([&] { SpriteFont::FromFile(device, folder.Write("sub/a.fnt", text)); }, FailsWith("Page é&.png"));
 }
 
+TEST(BmFont, EveryLayoutOfChannelsGivesWhiteText) {
+    const ScratchFolder folder;
+    const fs::path file = folder.Write("a.fnt",
+                                       "common lineHeight=1\npage id=0 file=a.png\n"
+                                       "char id=65 x=0 y=0 width=1 height=1 xoffset=0 yoffset=0 xadvance=1"sv);
+    GraphicsDevice device = SmallDevice(1, 1);
+    for (const Color texel : {Color{255, 255, 255, 100}, Color{100, 100, 100}, Color{100, 100, 100, 100}}) {
+        Image(1, 1, texel).Save(folder / "a.png");
+        EXPECT_EQ(DrawText(device, SpriteFont::FromFile(device, file), "A").At(0, 0), (Color{100, 100, 100}));
+    }
+}
+
 TEST(BmFont, LoadsTheSample) {
     TESSERA_NEEDS_TEST_DATA();
     GraphicsDevice device = SmallDevice(128, 64);

@@ -146,6 +146,16 @@ TEST_F(Gltf, TexturesTakeTheirOwnCoordinatesTransformAndSampler) {
     EXPECT_EQ(draw(shifted, 33071), std::pair(Color::Blue, Color::Blue));
 }
 
+TEST_F(Gltf, APhotoIsNotTurnedAndItsFileIsListed) {
+    const fs::path photo = folder_.Write("photo.jpg", Photo(Image(2, 1, Color::Red), 6));
+    AddAccessor("VEC3", kTriangle);
+    const Model model = LoadPrimitive(
+        R"("attributes":{"POSITION":0},"material":0)", "",
+        R"(,"images":[{"uri":"photo.jpg"}],"textures":[{"source":0}],"materials":[{"normalTexture":{"index":0}}])");
+    EXPECT_EQ(dynamic_cast<PbrEffect&>(*model.Effects()[0]).normalMap.texture->Width(), 2);
+    EXPECT_THAT(model.ReferencedFiles(), testing::ElementsAre(photo));
+}
+
 TEST_F(Gltf, InterpolatesEachKindOfKey) {
     AddAccessor<float>("SCALAR", {1, 3});
     AddAccessor<float>("VEC3", {0, 0, 0, 4, 0, 0});

@@ -29,6 +29,18 @@ inline std::vector<fs::path> DataFiles(const fs::path& folder, const std::vector
     return files;
 }
 
+/// As a camera saves it, with EXIF that has the orientation as its second entry.
+inline ByteVector Photo(const Image& stored, int orientation, bool bigEndian = true) {
+    using namespace std::string_view_literals;
+    const auto half = [&](int value) { return bigEndian ? Pack(char(value >> 8), char(value)) : Pack(short(value)); };
+    const auto word = [&](int value) { return bigEndian ? Pack(half(0), half(value)) : Pack(value); };
+    const auto entry = [&](int tag, int value) { return Pack(half(tag), half(3), word(1), half(value), half(0)); };
+    const ByteVector exif = Pack("Exif\0\0"sv, bigEndian ? "MM"sv : "II"sv, half(42), word(8), half(2), entry(0x100, 3),
+                                 entry(0x112, orientation), 0);
+    const ByteVector jpeg = stored.Encode(ImageFileFormat::Jpeg, {.jpegQuality = 100});
+    return Pack("\xFF\xD8\xFF\xE1\0"sv, char(2 + exif.size()), exif, std::span(jpeg).subspan(2));
+}
+
 inline GraphicsDevice SmallDevice(int width = 16, int height = 16) {
     return GraphicsDevice({.width = width, .height = height, .useEnvironment = false});
 }

@@ -72,6 +72,41 @@ TEST(Images, DecodesBaselineArithmeticAndProgressiveJpeg) {
     EXPECT_GT(normals.At(normals.Width() - 1, normals.Height() - 1).b, 180);
 }
 
+TEST(Images, APhotoIsTurnedUpright) {
+    Image noise(3, 70);
+    std::mt19937 random(3);
+    for (Color& pixel : noise.Pixels()) pixel = {std::uint8_t(random()), 0, 0};
+    const Image stored = Image::FromMemory(Photo(noise, 1));
+    // EXIF's own table: the sides of the upright picture on which the first stored row and column lie.
+    constexpr std::string_view kSides[] = {"tl", "tr", "br", "bl", "lt", "rt", "rb", "lb"};
+    for (int number = 1; number <= 8; ++number) {
+        const std::string_view sides = kSides[number - 1];
+        const bool turned = sides[0] == 'l' || sides[0] == 'r';
+        Image expected(turned ? 70 : 3, turned ? 3 : 70);
+        for (int y = 0; y < expected.Height(); ++y) {
+            for (int x = 0; x < expected.Width(); ++x) {
+                const auto from = [&](char side) {
+                    if (side == 'l' || side == 't') return side == 'l' ? x : y;
+                    return side == 'r' ? expected.Width() - 1 - x : expected.Height() - 1 - y;
+                };
+                expected.Pixels()[y * expected.Width() + x] = stored.At(from(sides[1]), from(sides[0]));
+            }
+        }
+        for (const bool bigEndian : {false, true})
+            EXPECT_TRUE(Image::FromMemory(Photo(noise, number, bigEndian)) == expected) << number;
+    }
+    EXPECT_TRUE(Image::FromMemory(Photo(noise, 9)) == stored);
+
+    constexpr std::size_t kExifStart = 6, kExifEnd = 50;
+    for (std::size_t at = kExifStart; at < kExifEnd; ++at) {
+        ByteVector damaged = Photo(noise, 6);
+        damaged[at] = std::byte{0xFF};
+        EXPECT_EQ(Image::FromMemory(damaged).Pixels().size(), stored.Pixels().size());
+        damaged.resize(at);
+        EXPECT_THROW(Image::FromMemory(damaged), LoadError);
+    }
+}
+
 TEST(Images, TgaHeedsItsDescriptor) {
     const auto tga = [](char descriptor) {
         return Image::FromMemory(Pack(U16{0}, U16{2}, 0, 0, U16{2}, U16{1}, char{32}, descriptor, 0xFF, 0xFF00));
@@ -219,6 +254,8 @@ TEST(Dds, LoadsVolumesAndCubesWithEitherHeader) {
         EXPECT_THAT(content.Load<Texture3D>(name).GetData<Color>(), testing::ElementsAre(Color::Red, Color::Blue));
         EXPECT_THAT([&] { content.Load<Texture2D>(name); }, FailsWith("volume"));
     }
+    EXPECT_EQ(Texture3D::FromMemory(device, ReadFile(folder / "new.dds")).Depth(), 2);
+    EXPECT_EQ(TextureCube::FromMemory(device, ReadFile(folder / "cube.dds")).Size(), 1);
     EXPECT_THAT(content.Load<TextureCube>("cube").GetData<float>(CubeMapFace::PositiveZ), testing::ElementsAre(4));
 }
 

@@ -92,8 +92,8 @@ void Attempt(const auto& step) {
 
 void UseTexture(Stage& stage, const content::TextureData& data, Bytes input) {
     const TextureLoadOptions options{AlphaMode(input.size() & 1), (input.size() & 2) != 0, (input.size() & 4) != 0};
-    if (data.depth > 0) content::LoadTexture3D(stage.Device(), Folder().Write("input", input));
-    else if (data.faces > 1) TextureCube::FromFile(stage.Device(), Folder().Write("input", input), options);
+    if (data.depth > 0) Texture3D::FromMemory(stage.Device(), input);
+    else if (data.faces > 1) TextureCube::FromMemory(stage.Device(), input, options);
     else stage.Draw(content::MakeTexture2D(stage.Device(), data, options));
 }
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "content/fonts/fonts.hpp"
+#include "content/images/image_files.hpp"
 #include "content/text.hpp"
 
 namespace tessera::content {
@@ -91,7 +92,9 @@ Description ParseText(std::string_view text) {
     Description font;
     while (!text.empty()) {
         const Record record(TakeUntil(text, xml ? "<" : "\r\n"));
-        if (record.tag == "common") {
+        if (record.tag == "XnaContent") {
+            Fail<LoadError>("it is a .spritefont, which only names a font; load that TTF or OTF, or the built XNB");
+        } else if (record.tag == "common") {
             font.lineHeight = record.Number("lineHeight");
             font.packed = record.Number("packed", 0) != 0;
         } else if (record.tag == "page") {
@@ -146,13 +149,35 @@ Description ParseBinary(Bytes file) {
     return font;
 }
 
-Texture2D LoadPage(GraphicsDevice& device, const std::filesystem::path& path) {
-    Image page = Image::FromFile(path, AlphaMode::Premultiplied);
-    // An 8-bit page holds coverage as grey.
-    if (std::ranges::all_of(page.Pixels(), [](Color c) { return c.a == 255 && c.r == c.g && c.r == c.b; })) {
+Texture2D DecodePage(GraphicsDevice& device, Bytes file) {
+    Image page = DecodeAsStored(file);
+    // An 8-bit page holds coverage as grey, and a 32-bit one may hold it in every channel. Either means white.
+    const auto holdsCoverage = [&](auto alphaOf) {
+        return std::ranges::all_of(page.Pixels(), [&](Color c) { return c == Color{c.r, c.r, c.r, alphaOf(c)}; });
+    };
+    if (holdsCoverage([](Color) { return std::uint8_t{255}; }) || holdsCoverage([](Color c) { return c.r; })) {
         for (Color& texel : page.Pixels()) texel.a = texel.r;
+        page.MarkAlpha(AlphaMode::Premultiplied);
     }
+    page.ConvertAlpha(AlphaMode::Premultiplied);
     return Texture2D::FromImage(device, page);
+}
+
+std::vector<Texture2D> LoadPages(GraphicsDevice& device, const Description& font, const Folder& folder) {
+    std::vector<std::filesystem::path> paths;
+    std::map<std::filesystem::path, std::optional<Texture2D>> textures;
+    PixelBudget budget;
+    for (const auto& [id, name] : font.pages) {
+        if (id != std::ssize(paths)) Fail<LoadError>("the BMFont has no page {}", paths.size());
+        const std::filesystem::path& path = paths.emplace_back(folder.Resolve(name));
+        if (textures.try_emplace(path).second) LoadFile(path, [&](Bytes file) { budget.Spend(file); });
+    }
+    for (auto& [path, texture] : textures)
+        texture = LoadFile(path, [&](Bytes file) { return DecodePage(device, file); });
+    std::vector<Texture2D> pages;
+    pages.reserve(paths.size());
+    for (const std::filesystem::path& path : paths) pages.push_back(*textures.at(path));
+    return pages;
 }
 
 }  // namespace
@@ -169,14 +194,8 @@ SpriteFontOptions LoadBmFont(GraphicsDevice& device, Bytes file, const Folder& f
     if (font.packed) Fail<LoadError>("BMFonts with characters packed into separate channels are not supported");
     if (font.pages.size() > kMaxPages) Fail<LoadError>("the BMFont has more than {} pages", kMaxPages);
 
-    SpriteFontOptions options{.lineSpacing = *font.lineHeight, .kerning = std::move(font.kerning)};
-    std::map<std::filesystem::path, Texture2D> loaded;
-    for (const auto& [id, name] : font.pages) {
-        if (id != std::ssize(options.pages)) Fail<LoadError>("the BMFont has no page {}", options.pages.size());
-        const std::filesystem::path path = folder.Resolve(name);
-        if (!loaded.contains(path)) loaded.emplace(path, LoadPage(device, path));
-        options.pages.push_back(loaded.at(path));
-    }
+    SpriteFontOptions options{
+        .pages = LoadPages(device, font, folder), .lineSpacing = *font.lineHeight, .kerning = std::move(font.kerning)};
     for (Glyph& glyph : font.glyphs) {
         const bool onPage =
             glyph.page >= 0 && glyph.page < std::ssize(options.pages) &&

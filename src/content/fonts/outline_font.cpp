@@ -15,6 +15,12 @@ namespace {
 template <class T, auto kDestroy>
 using Owned = std::unique_ptr<T, std::integral_constant<decltype(kDestroy), kDestroy>>;
 
+/// A lack of memory is not the font's fault.
+bool Failed(FT_Error error) {
+    if (error == FT_Err_Out_Of_Memory) throw std::bad_alloc();
+    return error != 0;
+}
+
 /// Hands out room on square pages, a shelf at a time, with a clear texel between neighbours.
 class Shelves {
 public:
@@ -53,11 +59,11 @@ public:
         FT_Library library = nullptr;
         if (FT_Init_FreeType(&library)) throw std::bad_alloc();
         library_.reset(library);
-        if (FT_New_Memory_Face(library, reinterpret_cast<const FT_Byte*>(file.data()), FT_Long(file.size()), 0,
-                               &face_)) {
+        if (Failed(FT_New_Memory_Face(library, reinterpret_cast<const FT_Byte*>(file.data()), FT_Long(file.size()), 0,
+                                      &face_))) {
             Fail<LoadError>("it is not a TTF, OTF, BMFont or XNB font, or it is damaged");
         }
-        if (!FT_IS_SCALABLE(face_) || FT_Set_Char_Size(face_, 0, std::lround(size * 64), 72, 72)) {
+        if (!FT_IS_SCALABLE(face_) || Failed(FT_Set_Char_Size(face_, 0, std::lround(size * 64), 72, 72))) {
             Fail<LoadError>("the font has no outlines; bitmap and colour emoji fonts are not supported");
         }
         // A symbol font has no Unicode map, and keeps its characters from U+F000.
@@ -83,8 +89,8 @@ public:
         FT_GlyphSlot slot = face_->glyph;
         const FT_Bitmap& bitmap = slot->bitmap;
         // Loading sets the bitmap's size, so that is checked before any of it is drawn.
-        if (FT_Load_Glyph(face_, IndexOf(character), FT_LOAD_TARGET_LIGHT | FT_LOAD_NO_BITMAP) ||
-            !shelves_.CanHold(bitmap.width, bitmap.rows) || FT_Render_Glyph(slot, FT_RENDER_MODE_NORMAL)) {
+        if (Failed(FT_Load_Glyph(face_, IndexOf(character), FT_LOAD_TARGET_LIGHT | FT_LOAD_NO_BITMAP)) ||
+            !shelves_.CanHold(bitmap.width, bitmap.rows) || Failed(FT_Render_Glyph(slot, FT_RENDER_MODE_NORMAL))) {
             Fail<LoadError>("the font's glyph for U+{:04X} is damaged or too large", std::uint32_t(character));
         }
         const int width = int(bitmap.width), height = int(bitmap.rows);

@@ -180,6 +180,14 @@ Bytes Document::ReadImage(const Json& image) {
     return image["bufferView"] ? ReadView(root_["bufferViews"].At(image["bufferView"])) : ReadUri(image["uri"]);
 }
 
+std::vector<std::filesystem::path> Document::FilesRead() const {
+    std::vector<std::filesystem::path> files;
+    for (const auto& [source, bytes] : resources_) {
+        if (const auto* file = std::get_if<std::filesystem::path>(&source)) files.push_back(*file);
+    }
+    return files;
+}
+
 void Document::Spend(std::size_t bytes) {
     constexpr std::size_t kFree = 32 << 20, kGrowth = 256, kMost = std::size_t{4} << 30;
     const std::size_t limit = std::min(kFree + kGrowth * sourceBytes_, kMost);
@@ -199,7 +207,7 @@ Bytes Document::ReadUri(const Json& uri) {
     const std::filesystem::path path = embedded ? "" : folder_.Resolve(PercentDecoded(text));
     const auto [resource, isNew] = resources_.try_emplace(embedded ? Source(text.data()) : Source(path));
     if (isNew) {
-        resource->second = embedded ? DecodeDataUri(uri) : ReadFile(path);
+        resource->second = embedded ? DecodeDataUri(uri) : ReadAsset(path);
         sourceBytes_ += resource->second.size();
     }
     return resource->second;

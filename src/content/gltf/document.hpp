@@ -32,6 +32,7 @@ public:
     std::vector<std::uint32_t> ReadIndices(const Json& index);
     /// The bytes of an image's file, valid for as long as this is.
     Bytes ReadImage(const Json& image);
+    std::vector<std::filesystem::path> FilesRead() const;
 
     /// Call before making `bytes` of geometry. Accessors can be shared or implied, so a small file could otherwise ask
     /// for any amount.

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/trigonometry.hpp"
+#include "content/images/image_files.hpp"
 #include "tessera/graphics_device.hpp"
 
 namespace tessera::content::gltf {
@@ -81,21 +82,27 @@ Materials::Materials(GraphicsDevice& device, Document& document)
         }
     }
 
-    constexpr std::size_t kMaxPixels = std::size_t{1} << 29, kMaxAtOnce = 4;
-    std::size_t pixels = 0;
+    const std::vector<Json> images = document["images"].Items();
+    const auto nameOf = [&](int index) {
+        const std::string_view uri = images[index]["uri"].String("data:");
+        return uri.starts_with("data:") ? fmt::format("images[{}]", index) : fmt::format("image {:?}", uri);
+    };
+    PixelBudget budget;
+    for (const int index : used) {
+        const Bytes file = document.ReadImage(images[index]);
+        WithContext(nameOf(index), [&] { budget.Spend(file); });
+    }
+
+    constexpr std::size_t kMaxAtOnce = 4;
     std::deque<std::pair<int, std::future<Image>>> decoding;
     const auto collectOne = [&] {
         auto& [index, image] = decoding.front();
-        pixels += (images_[index] = image.get()).Pixels().size();
-        if (pixels > kMaxPixels) Fail<LoadError>("its images have more than {} pixels in all", kMaxPixels);
+        images_[index] = image.get();
         decoding.pop_front();
     };
-    const std::vector<Json> images = document["images"].Items();
     for (const int index : used) {
-        const std::string_view uri = images[index]["uri"].String("data:");
-        std::string name = uri.starts_with("data:") ? fmt::format("images[{}]", index) : fmt::format("image {:?}", uri);
-        const auto decode = [name = std::move(name), file = document.ReadImage(images[index])] {
-            return WithContext(name, [&] { return Image::FromMemory(file); });
+        const auto decode = [name = nameOf(index), file = document.ReadImage(images[index])] {
+            return WithContext(name, [&] { return DecodeAsStored(file); });
         };
         decoding.emplace_back(
             index,

@@ -28,6 +28,7 @@ public:
             if (shown[node] && nodes_[node]["mesh"]) AddInstance(node);
             if (shown[node] && nodes_[node]["camera"]) AddCamera(node);
         }
+        model_.referencedFiles = document_.FilesRead();
         return std::move(model_);
     }
 

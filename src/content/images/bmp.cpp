@@ -66,6 +66,7 @@ Header ReadHeader(Bytes file) {
         const auto count = std::min<std::size_t>(1U << bits, room / entryBytes);
         Unpacker(header.masks, entryBytes)(palette.Rest(), std::span(header.palette).first(count));
     }
+    CheckClaimedSize(header.width, header.height, file, header.IsRunLength() ? 1024 : 8);
     return header;
 }
 
@@ -127,9 +128,13 @@ void ReadRuns(const Header& header, Image& image) {
 
 }  // namespace
 
+ImageHeader ReadBmpHeader(Bytes file) {
+    const Header header = ReadHeader(file);
+    return {int(header.width), int(header.height)};
+}
+
 Image DecodeBmp(Bytes file) {
     const Header header = ReadHeader(file);
-    CheckClaimedSize(header.width, header.height, file, header.IsRunLength() ? 1024 : 8);
     Image image = BlankImage(int(header.width), int(header.height));
     (header.IsRunLength() ? ReadRuns : ReadRows)(header, image);
     if (header.HasUndeclaredAlpha()) RepairUnusedAlpha(image);

@@ -6,10 +6,24 @@
 #include <vector>
 
 #include "base/byte_reader.hpp"
+#include "content/images/exif.hpp"
 #include "content/images/row_kernels.hpp"
 #include "tessera/image.hpp"
 
 namespace tessera::content {
+
+/// What can be known without decoding. The size is as stored, and has passed CheckClaimedSize.
+struct ImageHeader {
+    int width = 0, height = 0;
+    Orientation orientation{};
+};
+
+ImageHeader ReadPngHeader(Bytes file);
+ImageHeader ReadJpegHeader(Bytes file);
+ImageHeader ReadBmpHeader(Bytes file);
+ImageHeader ReadTgaHeader(Bytes file);
+/// Of the first picture, with a volume's slices one below another.
+ImageHeader ReadDdsHeader(Bytes file);
 
 Image DecodePng(Bytes file);
 Image DecodeJpeg(Bytes file);

@@ -150,11 +150,14 @@ std::vector<std::byte> ReadSurface(ByteReader& reader, const Encoding& encoding,
     return surface;
 }
 
-}  // namespace
+/// All but the surfaces, and where those begin.
+struct Layout {
+    TextureData data;
+    Encoding encoding;
+    ByteReader surfaces;
+};
 
-bool IsDds(Bytes file) { return AsChars(file).starts_with("DDS "); }
-
-TextureData DecodeDds(Bytes file) {
+Layout ReadLayout(Bytes file) {
     ByteReader reader(file);
     const auto header = reader.Read<Header>();
     TextureData data{.width = int(header.width),
@@ -181,10 +184,23 @@ TextureData DecodeDds(Bytes file) {
     data.format = encoding.format;
     data.CheckShape(file);
     if (encoding.blockChannels && data.depth > 0) Fail<LoadError>("compressed volume textures are not supported");
+    return {std::move(data), encoding, reader};
+}
 
+}  // namespace
+
+bool IsDds(Bytes file) { return AsChars(file).starts_with("DDS "); }
+
+ImageHeader ReadDdsHeader(Bytes file) {
+    const TextureData data = ReadLayout(file).data;
+    return {data.width, data.height * std::max(1, data.depth)};
+}
+
+TextureData DecodeDds(Bytes file) {
+    auto [data, encoding, reader] = ReadLayout(file);
     for (int index = 0; index < data.faces * data.levels; ++index)
         data.surfaces.push_back(ReadSurface(reader, encoding, data, index % data.levels));
-    return data;
+    return std::move(data);
 }
 
 }  // namespace tessera::content

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <csetjmp>
 #include <cstdio>
 
@@ -10,6 +11,9 @@
 
 namespace tessera::content {
 namespace {
+
+/// Each scan is a pass over the whole picture, so a small file could otherwise take minutes.
+constexpr int kMaxScans = 200;
 
 /// Owns a libjpeg compressor or decompressor, and turns its errors into exceptions.
 template <class State>
@@ -31,11 +35,17 @@ public:
     /// `calls` must hold nothing that has a destructor, since an error jumps out of it.
     template <class ErrorType, class Calls>
     void Run(Calls calls) {
-        if (setjmp(exit_)) Fail<ErrorType>("bad JPEG: {}", message_);
+        if (setjmp(exit_)) {
+            if (errors_.msg_code == JERR_OUT_OF_MEMORY) throw std::bad_alloc();
+            if (errors_.msg_code == JERR_BAD_PROG_SCRIPT) Fail<ErrorType>("it has more than {} scans", kMaxScans);
+            Fail<ErrorType>("bad JPEG: {}", message_);
+        }
         calls();
     }
 
     State state{};
+    /// Of a file that is being read.
+    Bytes exif;
 
 private:
     static void Leave(j_common_ptr common) {
@@ -49,9 +59,7 @@ private:
     char message_[JMSG_LENGTH_MAX]{};
 };
 
-/// Each scan is a pass over the whole picture, so a small file could otherwise take minutes.
 void LimitScans(j_common_ptr common) {
-    constexpr int kMaxScans = 200;
     if (reinterpret_cast<j_decompress_ptr>(common)->input_scan_number > kMaxScans) {
         ERREXIT1(common, JERR_BAD_PROG_SCRIPT, kMaxScans);
     }
@@ -92,22 +100,45 @@ struct Destination : jpeg_destination_mgr {
     }
 };
 
-}  // namespace
-
-Image DecodeJpeg(Bytes file) {
-    Jpeg<jpeg_decompress_struct> jpeg;
+ImageHeader Open(Jpeg<jpeg_decompress_struct>& jpeg, Bytes file) {
     jpeg_decompress_struct& state = jpeg.state;
-    jpeg_progress_mgr progress{.progress_monitor = LimitScans};
+    static constexpr std::string_view kExif("Exif\0\0", 6);
     jpeg.Run<LoadError>([&] {
         jpeg_create_decompress(&state);
-        state.progress = &progress;
         jpeg_mem_src(&state, reinterpret_cast<const unsigned char*>(file.data()), file.size());
+        // jpeg_save_markers would copy them into a list, and walk all of that to add each.
+        jpeg_set_marker_processor(&state, JPEG_APP0 + 1, [](j_decompress_ptr self) -> boolean {
+            const Bytes rest = std::as_bytes(std::span(self->src->next_input_byte, self->src->bytes_in_buffer));
+            const std::size_t size = rest.size() < 2 ? 2 : std::max(2, int(rest[0]) << 8 | int(rest[1]));
+            if (size > rest.size()) ERREXIT(self, JWRN_JPEG_EOF);
+            const Bytes segment = rest.subspan(2, size - 2);
+            Bytes& exif = static_cast<Jpeg<jpeg_decompress_struct>*>(self->client_data)->exif;
+            if (exif.empty() && AsChars(segment).starts_with(kExif)) exif = segment.subspan(kExif.size());
+            self->src->skip_input_data(self, long(size));
+            return TRUE;
+        });
         jpeg_read_header(&state, TRUE);
     });
     // With Huffman codes an 8x8 block takes a bit at least. Arithmetic codes have no such floor, so this one is chosen.
     CheckClaimedSize(state.image_width, state.image_height, file, state.arith_code ? 16384 : 512);
+    return {int(state.image_width), int(state.image_height), ReadOrientation(jpeg.exif)};
+}
 
-    Image image = BlankImage(int(state.image_width), int(state.image_height));
+}  // namespace
+
+ImageHeader ReadJpegHeader(Bytes file) {
+    Jpeg<jpeg_decompress_struct> jpeg;
+    return Open(jpeg, file);
+}
+
+Image DecodeJpeg(Bytes file) {
+    Jpeg<jpeg_decompress_struct> jpeg;
+    const ImageHeader header = Open(jpeg, file);
+    jpeg_decompress_struct& state = jpeg.state;
+    jpeg_progress_mgr progress{.progress_monitor = LimitScans};
+    state.progress = &progress;
+
+    Image image = BlankImage(header.width, header.height);
     const bool cmyk = state.out_color_space == JCS_CMYK;
     if (!cmyk) state.out_color_space = JCS_EXT_RGBA;
     jpeg.Run<LoadError>([&] {

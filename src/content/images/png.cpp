@@ -97,30 +97,47 @@ std::optional<Image> DecodeTrueColor(Bytes file, const spng_ihdr& header) {
     return Image(int(width), int(height), std::move(pixels));
 }
 
+void Check(int error) {
+    if (error == SPNG_EMEM) throw std::bad_alloc();
+    if (error) Fail<LoadError>("damaged PNG: {}", spng_strerror(error));
+}
+
+/// A file whose header has been read and checked.
+struct Png {
+    std::unique_ptr<spng_ctx, decltype(&spng_ctx_free)> context{spng_ctx_new(0), spng_ctx_free};
+    spng_ihdr header{};
+
+    explicit Png(Bytes file) {
+        if (!context) throw std::bad_alloc();
+        constexpr std::size_t kMaxMetadataBytes = 64 << 20;
+        Check(spng_set_chunk_limits(context.get(), kMaxMetadataBytes, kMaxMetadataBytes));
+        Check(spng_set_png_buffer(context.get(), file.data(), file.size()));
+        Check(spng_get_ihdr(context.get(), &header));
+        constexpr int kDeflateMaxRatio = 1032;
+        CheckClaimedSize(header.width, header.height, file, kDeflateMaxRatio * 8 / header.bit_depth);
+    }
+};
+
 }  // namespace
 
+ImageHeader ReadPngHeader(Bytes file) {
+    const Png png(file);
+    return {int(png.header.width), int(png.header.height)};
+}
+
 Image DecodePng(Bytes file) {
-    const auto check = [](int error) {
-        if (error) Fail<LoadError>("damaged PNG: {}", spng_strerror(error));
-    };
-    const std::unique_ptr<spng_ctx, decltype(&spng_ctx_free)> png(spng_ctx_new(0), spng_ctx_free);
-    if (!png) throw std::bad_alloc();
-    constexpr std::size_t kMaxMetadataBytes = 64 << 20;
-    check(spng_set_chunk_limits(png.get(), kMaxMetadataBytes, kMaxMetadataBytes));
-    check(spng_set_png_buffer(png.get(), file.data(), file.size()));
-    spng_ihdr header{};
-    check(spng_get_ihdr(png.get(), &header));
-    constexpr int kDeflateMaxRatio = 1032;
-    CheckClaimedSize(header.width, header.height, file, kDeflateMaxRatio * 8 / header.bit_depth);
+    const auto [png, header] = Png(file);
 
     // Asking reads and checks the chunks that come before the pixels.
     spng_trns colorKey{};
-    if (spng_get_trns(png.get(), &colorKey) == SPNG_ECHUNKAVAIL) {
-        if (std::optional<Image> image = DecodeTrueColor(file, header)) return std::move(*image);
+    if (const int error = spng_get_trns(png.get(), &colorKey); error != SPNG_ECHUNKAVAIL) {
+        Check(error);
+    } else if (std::optional<Image> image = DecodeTrueColor(file, header)) {
+        return std::move(*image);
     }
 
     Image image = BlankImage(int(header.width), int(header.height));
-    check(spng_decode_image(png.get(), image.Pixels().data(), image.Pixels().size_bytes(), SPNG_FMT_RGBA8,
+    Check(spng_decode_image(png.get(), image.Pixels().data(), image.Pixels().size_bytes(), SPNG_FMT_RGBA8,
                             SPNG_DECODE_TRNS));
     return image;
 }

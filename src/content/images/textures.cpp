@@ -30,14 +30,11 @@ TextureOptions Prepare(GraphicsDevice& device, TextureData& data, const TextureL
             .maxLevels = data.levels > 1 ? data.levels : 0};
 }
 
-TextureCube MakeCube(GraphicsDevice& device, TextureData data, const TextureLoadOptions& options) {
-    if (data.faces != 6) Fail<LoadError>("it is not a cube map");
-    const TextureOptions shape = Prepare(device, data, options);
-    TextureCube cube(device, {shape.width, shape.mipmaps, shape.format, shape.maxLevels});
-    for (int i = 0; i < std::ssize(data.surfaces); ++i)
-        cube.SetData(CubeMapFace(i / data.levels), data.surfaces[i], i % data.levels);
-    if (cube.LevelCount() > data.levels) cube.GenerateMips();
-    return cube;
+template <class Kind>
+Kind LoadNamed(GraphicsDevice& device, const std::filesystem::path& path, const auto&... options) {
+    Kind texture = LoadFile(path, [&](Bytes file) { return Kind::FromMemory(device, file, options...); });
+    texture.SetName(PathToText(path.filename()));
+    return texture;
 }
 
 }  // namespace
@@ -51,24 +48,11 @@ Texture2D MakeTexture2D(GraphicsDevice& device, TextureData data, const TextureL
     return texture;
 }
 
-Texture3D LoadTexture3D(GraphicsDevice& device, const std::filesystem::path& path) {
-    return LoadFile(path, [&](Bytes file) {
-        const TextureData data = DecodeContainer(file);
-        if (data.depth == 0) Fail<LoadError>("it is not a volume texture");
-        Texture3D volume(device, {data.width, data.height, data.depth, data.levels > 1, data.format,
-                                  data.levels > 1 ? data.levels : 0});
-        for (int level = 0; level < data.levels; ++level) volume.SetData(data.surfaces[level], level);
-        return volume;
-    });
-}
-
 }  // namespace content
 
 Texture2D Texture2D::FromFile(GraphicsDevice& device, const std::filesystem::path& path,
                               const TextureLoadOptions& options) {
-    Texture2D texture = content::LoadFile(path, [&](Bytes file) { return FromMemory(device, file, options); });
-    texture.SetName(PathToText(path.filename()));
-    return texture;
+    return content::LoadNamed<Texture2D>(device, path, options);
 }
 
 Texture2D Texture2D::FromMemory(GraphicsDevice& device, std::span<const std::byte> file,
@@ -93,8 +77,32 @@ Texture2D Texture2D::FromImage(GraphicsDevice& device, const Image& image, const
 
 TextureCube TextureCube::FromFile(GraphicsDevice& device, const std::filesystem::path& path,
                                   const TextureLoadOptions& options) {
-    return content::LoadFile(
-        path, [&](Bytes file) { return content::MakeCube(device, content::DecodeContainer(file), options); });
+    return content::LoadNamed<TextureCube>(device, path, options);
+}
+
+TextureCube TextureCube::FromMemory(GraphicsDevice& device, std::span<const std::byte> file,
+                                    const TextureLoadOptions& options) {
+    content::TextureData data = content::DecodeContainer(file);
+    if (data.faces != 6) Fail<LoadError>("it is not a cube map");
+    const TextureOptions shape = content::Prepare(device, data, options);
+    TextureCube cube(device, {shape.width, shape.mipmaps, shape.format, shape.maxLevels});
+    for (int i = 0; i < std::ssize(data.surfaces); ++i)
+        cube.SetData(CubeMapFace(i / data.levels), data.surfaces[i], i % data.levels);
+    if (cube.LevelCount() > data.levels) cube.GenerateMips();
+    return cube;
+}
+
+Texture3D Texture3D::FromFile(GraphicsDevice& device, const std::filesystem::path& path) {
+    return content::LoadNamed<Texture3D>(device, path);
+}
+
+Texture3D Texture3D::FromMemory(GraphicsDevice& device, std::span<const std::byte> file) {
+    const content::TextureData data = content::DecodeContainer(file);
+    if (data.depth == 0) Fail<LoadError>("it is not a volume texture");
+    Texture3D volume(
+        device, {data.width, data.height, data.depth, data.levels > 1, data.format, data.levels > 1 ? data.levels : 0});
+    for (int level = 0; level < data.levels; ++level) volume.SetData(data.surfaces[level], level);
+    return volume;
 }
 
 }  // namespace tessera

@@ -8,7 +8,5 @@ namespace tessera::content {
 
 /// Throws LoadError unless `data` is flat.
 Texture2D MakeTexture2D(GraphicsDevice& device, TextureData data, const TextureLoadOptions& options = {});
-/// From a DDS or an XNB.
-Texture3D LoadTexture3D(GraphicsDevice& device, const std::filesystem::path& path);
 
 }  // namespace tessera::content

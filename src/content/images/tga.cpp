@@ -23,13 +23,20 @@ bool LooksLikeTga(Bytes file) {
     return file.size() >= kHeaderBytes && stbi_info_from_memory(Data(file), kHeaderBytes, nullptr, nullptr, nullptr);
 }
 
+ImageHeader ReadTgaHeader(Bytes file) {
+    ByteReader reader(file);
+    reader.Skip(12);
+    const ImageHeader header{reader.Read<std::uint16_t>(), reader.Read<std::uint16_t>()};
+    CheckClaimedSize(header.width, header.height, file, 64);
+    return header;
+}
+
 Image DecodeTga(Bytes file) {
-    ByteReader header(file);
-    header.Skip(12);
-    int width = header.Read<std::uint16_t>(), height = header.Read<std::uint16_t>();
-    const unsigned bits = header.Read<std::uint8_t>(), descriptor = header.Read<std::uint8_t>();
+    const ImageHeader header = ReadTgaHeader(file);
+    int width = header.width, height = header.height;
+    ByteReader reader(file.subspan(16));
+    const unsigned bits = reader.Read<std::uint8_t>(), descriptor = reader.Read<std::uint8_t>();
     constexpr unsigned kAlphaBitCount = 0x0F, kRightToLeft = 0x10;
-    CheckClaimedSize(width, height, file, 64);
 
     // stb_image makes up what a file lacks without saying so. Spare bytes after the end show whether it did.
     std::vector<std::byte> padded(file.begin(), file.end());
@@ -43,6 +50,7 @@ Image DecodeTga(Bytes file) {
     stbi__start_mem(&context, Data(padded), int(padded.size()));
     const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> pixels(
         stbi__load_and_postprocess_8bit(&context, &width, &height, nullptr, alphaBit ? 2 : 4), stbi_image_free);
+    if (!pixels && std::string_view(stbi_failure_reason()) == "outofmem") throw std::bad_alloc();
     if (!pixels) Fail<LoadError>("damaged TGA: {}", stbi_failure_reason());
     if (context.img_buffer > Data(padded) + file.size()) Fail<LoadError>("the TGA is cut short");
 

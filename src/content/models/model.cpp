@@ -62,12 +62,8 @@ Matrix ModelCamera::Projection(float aspectRatio) const {
         return CreateOrthographicOffCenter(-halfWidth, halfWidth, -halfHeight, halfHeight, nearPlane,
                                            farPlane.value_or(std::numeric_limits<float>::max()));
     }
-    Matrix projection = CreatePerspectiveFieldOfView(fovY, aspectRatio, nearPlane, farPlane.value_or(2 * nearPlane));
-    if (!farPlane) {
-        projection[2][2] = -1;
-        projection[3][2] = -nearPlane;
-    }
-    return projection;
+    return CreatePerspectiveFieldOfView(fovY, aspectRatio, nearPlane,
+                                        farPlane.value_or(std::numeric_limits<float>::infinity()));
 }
 
 Model::Model(content::ModelData data)
@@ -76,6 +72,7 @@ Model::Model(content::ModelData data)
 std::span<ModelMesh> Model::Meshes() const { return data_->meshes; }
 std::span<const ModelAnimation> Model::Animations() const { return data_->animations; }
 std::span<const ModelCamera> Model::Cameras() const { return data_->cameras; }
+std::span<const std::filesystem::path> Model::ReferencedFiles() const { return data_->referencedFiles; }
 
 std::vector<Effect*> Model::Effects() const {
     std::vector<Effect*> effects;

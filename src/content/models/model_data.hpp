@@ -32,6 +32,7 @@ struct ModelData {
     std::vector<ModelAnimation> animations;
     std::vector<Clip> clips;
     std::vector<ModelCamera> cameras;
+    std::vector<std::filesystem::path> referencedFiles;
 
     /// Fills `order` from the nodes' parents. Throws LoadError for a loop, or a tree past the limit on depth.
     void SortNodes();

@@ -1,3 +1,4 @@
+#include <set>
 #include <variant>
 
 #include "content/xnb/assets.hpp"
@@ -34,6 +35,7 @@ public:
         reader_.ReadValue();  // the tag
         while (shared_.size() <= reader_.SharedResourceCount()) shared_.push_back(ReadShared());
         for (const PartRecord& part : parts_) AddPart(part);
+        model_.referencedFiles.assign(files_.begin(), files_.end());
         return std::move(model_);
     }
 
@@ -148,7 +150,9 @@ private:
         return {VertexBuffer(device_, declaration, bytes), bytes};
     }
 
-    std::filesystem::path Resolve(std::string_view name) const { return folder_.Resolve(fmt::format("{}.xnb", name)); }
+    std::filesystem::path Resolve(std::string_view name) {
+        return *files_.insert(folder_.Resolve(fmt::format("{}.xnb", name))).first;
+    }
 
     template <class Kind = Texture2D>
     std::optional<Kind> LoadTexture(std::string_view name) {
@@ -244,6 +248,7 @@ private:
     const Folder& folder_;
     AssetCache& cache_;
     ModelData model_;
+    std::set<std::filesystem::path> files_;
     std::vector<PartRecord> parts_;
     /// Numbered from 1.
     std::vector<SharedResource> shared_{SharedResource()};
