@@ -62,7 +62,7 @@ std::string CapabilityProfile::ToJson() const {
             entry["usages"][Name(FormatUsage(usage))] = Name(format.usages[usage]);
         entry["sampleCounts"] = SampleCountsOf(format);
     }
-    return json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace);
+    return json.dump(2, ' ', true, nlohmann::json::error_handler_t::replace);
 }
 
 }  // namespace tessera

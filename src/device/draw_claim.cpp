@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "base/printable.hpp"
 #include "device/core.hpp"
 #include "device/vertex_layout.hpp"
 #include "frame/capabilities.hpp"
@@ -124,9 +125,10 @@ std::vector<std::string_view> ReliedOn(const DrawRecord& record, const Pipeline&
 
 std::string DescribeLastDraw(Core& core) {
     const DriverInfo& driver = core.output.Renderer().Info().driver;
-    const std::string device = fmt::format(
-        "renderer: {} ({}), profile {}\ndriver: {} {} ({})\nhost: {}\n", core.output.RendererName(), Family(core),
-        frame::Name(core.rules.XnaProfile()), driver.name, driver.version, InWords(driver.kind), Host());
+    const std::string device =
+        fmt::format("renderer: {} ({}), profile {}\ndriver: {} {} ({})\nhost: {}\n", core.output.RendererName(),
+                    Family(core), frame::Name(core.rules.XnaProfile()), Printable(driver.name),
+                    Printable(driver.version), InWords(driver.kind), Host());
     const DrawRecord* record = core.recorder.LastDraw();
     if (!record) return device + "draw: none so far\n";
 

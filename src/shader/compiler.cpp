@@ -14,6 +14,7 @@
 
 #include "base/fail.hpp"
 #include "base/files.hpp"
+#include "base/printable.hpp"
 #include "shader/glsl_dialect.hpp"
 #include "shader/spirv_editor.hpp"
 
@@ -107,10 +108,10 @@ void CheckLog(bool succeeded, const char* log) {
         if (!line.starts_with("ERROR: ") || has("compilation terminated") || has("No code generated")) continue;
         line.erase(0, line.find(' ') + 1);
         if (const std::size_t at = line.find("'' : "); at != line.npos) line.erase(at, 5);
-        errors.push_back(line.erase(line.find_last_not_of(' ') + 1));
+        errors.push_back(Printable(line.erase(line.find_last_not_of(' ') + 1)));
     }
     if (!errors.empty()) Fail<LoadError>("{}", fmt::join(errors, "\n"));
-    if (!succeeded) Fail<LoadError>("the shader does not compile: {}", log);
+    if (!succeeded) Fail<LoadError>("the shader does not compile: {}", Printable(log));
 }
 
 std::string Preamble(std::span<const std::string> defines) {

@@ -1,6 +1,7 @@
 #include "startup/output.hpp"
 
 #include "base/fail.hpp"
+#include "base/printable.hpp"
 #include "capture/capturing_renderer.hpp"
 #include "frame/capabilities.hpp"
 #include "platform/null_window.hpp"
@@ -16,7 +17,7 @@ std::string StartupReport::ToString() const {
     std::string text;
     for (const StartupAttempt& attempt : attempts)
         text += fmt::format("{}: {}: {}\n", attempt.renderer, attempt.started ? "started" : "not used", attempt.reason);
-    return text;
+    return Printable(text);
 }
 
 namespace startup {

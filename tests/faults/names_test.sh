@@ -7,14 +7,19 @@ trap 'rm -rf "$work"' EXIT
 trap 'echo "failed at line $LINENO" >&2' ERR
 sed 's/"Slide"/"mark\\u001b[2J\\u0007"/; s/"Front"/"mark\\u001b[2J"/' "$2" >"$work/model.gltf"
 cd "$work"
-name=$'mark\e[2J\a<i onclick=\'x\'>'
+name=$'mark\e[2J\a\x7f\xc2\x9b\xff"<i onclick=\'x\'>'
 
-# mentions COMMAND...: it fails, and names what is marked with no control character.
+# plain FILE: it names what is marked, and is all printable ASCII.
+plain() {
+    LC_ALL=C grep -q mark "$1" && ! LC_ALL=C grep -q '[^ -~]' "$1" && return
+    cat -v "$1" >&2
+    return 1
+}
+
+# mentions COMMAND...: it fails, and says so plainly.
 mentions() {
     if "$tessera" "$@" >output 2>&1; then return 1; fi
-    grep -q mark output && ! grep -q '[[:cntrl:]]' output && return
-    cat -v output >&2
-    return 1
+    plain output
 }
 
 mentions render model.gltf -o out.png --animation Walk
@@ -26,6 +31,8 @@ mkdir expected actual
 echo damaged >"actual/$name.png"
 mentions render "actual/$name.png" -o out.png
 mentions replay "actual/$name.png" -o frames
+mentions render model.gltf -o out.png --samples "$name"
+mentions compare "missing/$name" actual
 mentions compare expected actual --report report.html
-grep -q 'mark' report.html
+plain report.html
 if grep -q '<i onclick' report.html; then false; fi

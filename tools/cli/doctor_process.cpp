@@ -179,7 +179,8 @@ std::string AsJson(const std::vector<Examination>& examinations) {
         if (examination.available) entry["profile"] = nlohmann::ordered_json::parse(examination.profile);
         renderers.push_back(std::move(entry));
     }
-    return nlohmann::ordered_json{{"renderers", renderers}}.dump(2, ' ', false,
+    // In ASCII, so that no control character reaches a terminal.
+    return nlohmann::ordered_json{{"renderers", renderers}}.dump(2, ' ', true,
                                                                  nlohmann::json::error_handler_t::replace);
 }
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/printable.hpp"
 #include "doctor.hpp"
 #include "html.hpp"
 #include "tessera/testing.hpp"
@@ -97,7 +98,7 @@ std::string AsTable(const std::vector<Examination>& examinations) {
             if (!finding.problem.empty())
                 text += fmt::format("{}, {} (reached: {}): {}\n{}\n", examination.renderer, finding.name,
                                     Name(finding.proof), finding.problem, finding.claim);
-    return text + Summary(examinations);
+    return Printable(text) + Summary(examinations);
 }
 
 std::string AsHtml(const std::vector<Examination>& examinations) {

@@ -7,13 +7,14 @@
 #include <string>
 #include <string_view>
 
+#include "base/printable.hpp"
 #include "tessera/image.hpp"
 
 namespace tessera::cli {
 
 inline std::string EscapeHtml(std::string_view text) {
     std::string html;
-    for (const char letter : text) {
+    for (const char letter : Printable(text)) {
         html += std::string_view("&<>\"'").find(letter) == text.npos ? std::string(1, letter)
                                                                      : fmt::format("&#{};", int(letter));
     }

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "base/printable.hpp"
 
 namespace tessera::gpu {
 
@@ -24,7 +25,7 @@ public:
     /// From any thread.
     void Add(std::string_view message) {
         const std::scoped_lock lock(mutex_);
-        if (messages_.size() < kMaxBytes) messages_.append("\n").append(message);
+        if (messages_.size() < kMaxBytes) messages_.append("\n").append(Printable(message));
     }
 
     void ThrowIfAny() {

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/fail.hpp"
+#include "base/printable.hpp"
 
 namespace tessera::opengl {
 namespace {
@@ -17,7 +18,7 @@ void Require(GLuint object, GLenum status, PFNGLGETSHADERIVPROC get, PFNGLGETSHA
     if (succeeded) return;
     std::array<char, 2048> log{};
     getLog(object, GLsizei(log.size()), nullptr, log.data());
-    Fail<NotSupportedError>("the OpenGL driver cannot run the effect: {}", log.data());
+    Fail<NotSupportedError>("the OpenGL driver cannot run the effect: {}", Printable(log.data()));
 }
 
 /// Which floats of a plain uniform array the source reads, in order; nothing if it computes an index.
