@@ -3,7 +3,8 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR CMAKE_CROSSCOMPILING OR NOT TESSERA_B
   return()
 endif()
 
-tessera_test(faults SOURCES injection.cpp limits_test.cpp shortages_test.cpp LINK tessera_fuzz_targets)
+tessera_test(faults SOURCES injection.cpp limits_test.cpp loading_test.cpp names_test.cpp shortages_test.cpp
+             LINK tessera_fuzz_targets)
 target_link_options(faults_test PRIVATE LINKER:--wrap=calloc)
 
 tessera_test(soak SOURCES soak_test.cpp)

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "capture/capture_file.hpp"
+#include "content/json.hpp"
 #include "content/loading.hpp"
 #include "faults/injection.hpp"
 #include "fuzz/targets.hpp"
@@ -63,6 +64,55 @@ TEST_F(Limits, ATinyFileThatClaimsAHugePictureAllocatesNothing) {
           Xnb({"Texture2DReader"}, 0, Pack(U8{1}, 0, kSide, kSide, 1, 1 << 30))})
         ExpectRefused("claims to be 16384x16384", [&] { Texture2D::FromMemory(device_, file); });
     ExpectRefused("cut short", [&] { Image::FromMemory(Patched(fuzz::DdsSeeds()[2], 24, Pack(2048))); });
+}
+
+TEST_F(Limits, ThePicturesOfAModelOrFontAreAddedUpBeforeAnyIsDecoded) {
+    // Run-length BMPs of the largest size. Two are the most that fit.
+    ByteVector picture = Patched(fuzz::PictureSeeds()[2], 18, Pack(16384, 16384));
+    picture.resize(300'000);
+    for (const char* name : {"a", "b", "c"}) folder_.Write(name, picture);
+    const auto model = [&] {
+        LoadGltf(R"("images":[{"uri":"a"},{"uri":"b"},{"uri":"c"}],"textures":[{"source":0},{"source":1},{"source":2}],
+            "materials":[{"normalTexture":{"index":0},"emissiveTexture":{"index":1},"occlusionTexture":{"index":2}}])");
+    };
+    ExpectRefused(R"(image "c": with it, the pictures have more than 536870912 pixels)", model, 2 << 20);
+    const auto font = folder_.Write("a.fnt",
+                                    "common lineHeight=8\npage id=0 file=a\npage id=1 file=b\npage id=2 file=c\n"
+                                    "char id=1 x=0 y=0 width=1 height=1 xoffset=0 yoffset=0 xadvance=1"sv);
+    ExpectRefused("more than 536870912 pixels", [&] { SpriteFont::FromFile(device_, font); }, 2 << 20);
+}
+
+TEST_F(Limits, CountsPastTheirLimitsAreNamed) {
+    content::Json::Parse("[1,[2]]", 4);
+    ExpectRefused("more than 4 values", [] { content::Json::Parse("[1,[2],3]", 4); });
+    ExpectRefused("the limit is 2048", [&] { Image::FromMemory(Patched(fuzz::DdsSeeds()[2], 24, Pack(2049))); });
+    ExpectRefused("the limit is 4096", [&] { LoadModel(Pack("XNBw\5\0"sv, 12, "\x81\x20"sv)); });
+
+    std::string font = "common lineHeight=8\nchar id=1 x=0 y=0 width=0 height=0 xoffset=0 yoffset=0 xadvance=1";
+    for (int page = 0; page <= 256; ++page) font += fmt::format("\npage id={} file=a", page);
+    ExpectRefused("more than 256 pages", [&] { SpriteFont::FromMemory(device_, Pack(font)); });
+
+    // A progressive JPEG of one grey block, whose every scan gives its mean again.
+    const auto jpeg = [](int scans) {
+        return Pack("\xFF\xD8\xFF\xDB\0\x43\0"sv, Repeated("\1", 64), "\xFF\xC2\0\x0B\x08\0\x08\0\x08\1\1\x11\0"sv,
+                    "\xFF\xC4\0\x14\0\1"sv, ByteVector(16), Repeated("\xFF\xDA\0\x08\1\1\0\0\0\0\x7F"sv, scans),
+                    "\xFF\xD9"sv);
+    };
+    EXPECT_EQ(Image::FromMemory(jpeg(199)).Width(), 8);
+    ExpectRefused("more than 200 scans", [&] { Image::FromMemory(jpeg(201)); });
+}
+
+TEST_F(Limits, FindingAFileCostsTheSameInAFullFolder) {
+    const ByteVector picture = fuzz::PictureSeeds()[0];
+    const auto costOfEach = [&](int count) {
+        const std::filesystem::path root = folder_ / fmt::to_string(count);
+        for (int i = 0; i < count; ++i) folder_.Write(fmt::format("{}/Tile{}.bmp", count, i), picture);
+        ContentManager content(device_, root);
+        const std::uint64_t before = BytesRequested();
+        for (int i = 0; i < count; ++i) content.Load<Texture2D>(fmt::format("tile{}", i));
+        return (BytesRequested() - before) / count;
+    };
+    EXPECT_LT(costOfEach(99), 2 * costOfEach(10));
 }
 
 TEST_F(Limits, AFileIsMeasuredBeforeItIsRead) {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <set>
 
-#include "faults/injection.hpp"
 #include "faults/scene.hpp"
+#include "faults/trials.hpp"
 #include "frame/forwarding_renderer.hpp"
 #include "fuzz/calls.hpp"
 #include "fuzz/targets.hpp"
@@ -17,8 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using testing::HasSubstr;
-
-constexpr Lasting kBothKinds[] = {Lasting::Once, Lasting::FromThenOn};
 
 DeviceOptions SceneOptions() { return {.width = 80, .height = 12, .threads = 1, .useEnvironment = false}; }
 
@@ -32,11 +30,6 @@ Image SceneOn(GraphicsDevice& device) {
     return device.ReadBackBuffer();
 }
 
-void Report(std::int64_t faults) {
-    EXPECT_GT(faults, 0);
-    testing::Test::RecordProperty("faults", int(faults));
-}
-
 /// False if the work ended with an error. Any exception but these two fails the test.
 bool Survives(const auto& work) {
     try {
@@ -46,19 +39,6 @@ bool Survives(const auto& work) {
         return false;
     } catch (const Error&) {
         return false;
-    }
-}
-
-/// Calls `trial` with 0, 1, 2... for its Shortage, until that no longer strikes. Each must free all that it allocates.
-std::int64_t AtEveryPoint(const std::function<void(std::int64_t allowed)>& trial) {
-    // What is made once for the whole process is not a leak.
-    trial(INT64_MAX);
-    for (std::int64_t allowed = 0;; ++allowed) {
-        const std::int64_t before = LiveBlocks();
-        trial(allowed);
-        const std::int64_t after = LiveBlocks();
-        EXPECT_EQ(after, before) << "blocks leaked when request " << allowed << " failed";
-        if (!Shortage::Struck() || testing::Test::HasFailure()) return allowed;
     }
 }
 
@@ -136,36 +116,6 @@ TEST(NoMemory, ACallThatFailsChangesNothing) {
         const fuzz::Transcript starved = fuzz::MakeCalls(bytes, fuzz::SmallOptions(), sparing, retrying);
         EXPECT_EQ(fuzz::RepeatCalls(starved, fuzz::SmallOptions()), "") << "seed " << seed;
     }
-    Report(faults);
-}
-
-TEST(NoMemory, LoadingLeaksNothing) {
-    const ScratchFolder folder;
-    Image(8, 8, Color::White).Save(folder / "page.png");
-    const ReferenceOptions references{folder.Path()};
-    std::int64_t faults = 0;
-    const auto starve = [&](const fuzz::ByteVector& file, const std::function<void(GraphicsDevice&, Bytes)>& load) {
-        faults += AtEveryPoint([&](std::int64_t allowed) {
-            GraphicsDevice device({.width = 1, .height = 1, .threads = 1, .useEnvironment = false});
-            const Shortage shortage(Scarce::Memory, allowed, Lasting::Once);
-            const bool survived = Survives([&] { load(device, file); });
-            const Respite respite;
-            EXPECT_TRUE(survived || Shortage::Struck());
-        });
-    };
-    const auto texture = [](GraphicsDevice& device, Bytes file) { Texture2D::FromMemory(device, file); };
-    const auto font = [&](GraphicsDevice& device, Bytes file) {
-        SpriteFont::FromMemory(device, file, {.references = references});
-    };
-    const auto model = [&](GraphicsDevice& device, Bytes file) { Model::FromMemory(device, file, {references}); };
-
-    const auto pictures = fuzz::PictureSeeds(), xnbs = fuzz::XnbSeeds();
-    for (const fuzz::ByteVector& file : std::span(pictures).first(7)) starve(file, texture);
-    starve(fuzz::DdsSeeds()[0], texture);
-    starve(xnbs[1], texture);
-    starve(xnbs[3], font);
-    starve(xnbs[4], model);
-    starve(fuzz::BmFontSeeds()[0], font);
     Report(faults);
 }
 
