@@ -28,10 +28,13 @@ refuses 2 '"48"' "$tessera" render x -o a.png --size 48
 refuses 2 'below B' render -o a.png --frames 3:3
 refuses 1 'software' render -o a.png --renderer sofware
 refuses 1 'it has "Slide"' render -o a.png --animation Walk
+for option in --zoom --time --fps; do refuses 2 '"nan" is not a number from' render -o a.png $option nan; done
+for output in a.gif - ''; do refuses 2 'must end in .png' render -o "$output"; done
+[[ $("$tessera" help render) == "$("$tessera" render --help)" ]]
 
 # Every option changes the picture, and the number of threads does not.
 render -o plain.png
-for option in --camera=Front --orbit=-40,10 --zoom=2 --background=transparent --samples=1; do
+for option in --camera=Front --orbit=-40,10 --zoom=2 --background=Transparent --samples=1; do
     render -o other.png "$option"
     differ plain.png other.png
 done
@@ -50,6 +53,13 @@ refuses 1 broken.gltf "$tessera" render broken.gltf "é b.gltf" --size 48x32 -o 
 cmp plain.png "many/é b.png"
 refuses 1 'would both be written' "$tessera" render broken.gltf "é b.gltf" -o other.png
 
+# A model's own picture is not replaced by the output of the same name.
+sed 's/"doubleSided"/"emissiveTexture": {"index": 0}, &/; s/"cameras"/"textures": [{"source": 0}], "images": [{"uri": "milk.png"}], &/' \
+    "é b.gltf" >milk.gltf
+cp fixed.png milk.png
+refuses 1 'is not replaced' "$tessera" render milk.gltf -o .
+cmp fixed.png milk.png
+
 # The progress bar shows on a terminal alone, and leaves nothing behind.
 printf -v command '%q ' "$tessera" render "é b.gltf" --size 8x8 --turntable 4 -o bar/
 SHELL=$BASH script --quiet --return --command "$command" /dev/null >terminal </dev/null
@@ -64,6 +74,8 @@ refuses 1 0001.png render --turntable 4 -o 'blocked/{frame}.png'
 # A split job gives the same bytes.
 render --turntable 6 --fps 4 -o whole/
 for range in 4:6 0:1 1:4; do render --turntable 6 --fps 4 --frames $range -o split/; done
+render --turntable 010 -o decimal/
+[[ -f "decimal/é b-0009.png" ]]
 diff -r whole split
 differ "whole/é b-0001.png" "whole/é b-0005.png"
 [[ $("$tessera" compare whole split) == "6 of 6 match" ]]
@@ -76,4 +88,6 @@ grep -q '5 of 7 match' output
 grep -q '&#60;b&#62;.png' report.html
 [[ $(grep -o 'data:image/png;base64,iVBORw0KGgo' report.html | wc -l) == 3 ]]
 "$tessera" compare plain.png fixed.png --tolerance 255 >/dev/null
+if "$tessera" compare plain.png plain.png >/dev/full 2>error; then false; fi
+grep -q 'cannot write standard output' error
 refuses 2 'two files or two folders' "$tessera" compare whole plain.png

@@ -16,6 +16,9 @@ struct Command {
 /// Adds `--renderer NAME[,NAME...]`.
 void AddRendererOption(CLI::App& app, std::vector<std::string>& renderers);
 
+/// Throws Error if standard output could not be written, as on a full disk.
+void FlushOutput();
+
 /// Prints one line on standard error.
 void PrintError(std::string_view message);
 

@@ -3,8 +3,8 @@
 
 #include "base/fail.hpp"
 #include "base/files.hpp"
-#include "command.hpp"
 #include "html.hpp"
+#include "numbers.hpp"
 #include "tessera/testing.hpp"
 
 namespace tessera::cli {
@@ -103,16 +103,18 @@ void SetUp(CLI::App& app) {
         ->required()
         ->type_name("")
         ->check(CLI::ExistingPath);
-    app.add_option("--tolerance", options.tolerance.channel, "How far a byte may be off [0]")
-        ->check(CLI::Range(0, 255));
+    app.add_option("--tolerance", options.tolerance.channel, "How far a byte may be off, from 0 to 255 [0]")
+        ->transform(Between(0, 255));
     app.add_option("--max-pixels", options.tolerance.pixels, "How many pixels may be off by more [0]")
-        ->check(CLI::NonNegativeNumber.description(""));
+        ->transform(Between(std::size_t{0}, Image::kMaxPixels));
     app.add_option("--report", options.report, "Write one HTML page that shows the differences")->type_name("FILE");
     app.footer("Exits with 0 if all match; 1 if a picture differs, is missing or is damaged; 2 on other trouble.\n");
     app.callback([] {
         int code = kTrouble;
         try {
-            code = Compare(options);
+            const int verdict = Compare(options);
+            FlushOutput();
+            code = verdict;
         } catch (const std::exception& error) {
             PrintError(error.what());
         }

@@ -7,7 +7,7 @@
 #include <future>
 
 #include "base/files.hpp"
-#include "command.hpp"
+#include "numbers.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -29,12 +29,14 @@ int Doctor(const Options& options) {
 
     std::vector<std::future<Examination>> running(renderers.size());
     std::ranges::transform(renderers, running.begin(), [&](const auto& name) {
-        return std::async(std::launch::async, ExamineApart, name, std::chrono::seconds(options.timeoutSeconds));
+        return std::async(
+            [&name, &options] { return ExamineApart(name, std::chrono::seconds(options.timeoutSeconds)); });
     });
     std::vector<Examination> examinations(running.size());
     std::ranges::transform(running, examinations.begin(), [](auto& future) { return future.get(); });
 
     fmt::print("{}\n", options.json ? AsJson(examinations) : AsTable(examinations));
+    FlushOutput();
     if (!options.html.empty()) WriteFile(PathFromText(options.html), AsHtml(examinations));
     return std::ranges::any_of(examinations, &Examination::FalseAnswers) ? 1 : 0;
 }
@@ -47,7 +49,7 @@ void SetUp(CLI::App& app) {
     app.add_option("--html", options.html, "Write one HTML page with each probe's pictures")->type_name("FILE");
     app.add_option("--timeout", options.timeoutSeconds, "Call a probe hung if it takes longer [30]")
         ->type_name("SECONDS")
-        ->check(CLI::Range(1, 86400));
+        ->transform(Between(1, 86400));
     app.add_option("--examine", options.examine)->group("");
     app.footer("Exits with 1 if any answer was false. A renderer that does not start has given no answers.");
     app.callback([] {

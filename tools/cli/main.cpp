@@ -1,8 +1,12 @@
 #include <fmt/format.h>
 
+#include <cerrno>
+#include <cstdio>
 #include <map>
 #include <numeric>
 
+#include "base/fail.hpp"
+#include "base/printable.hpp"
 #include "command.hpp"
 #include "tessera/device_options.hpp"
 
@@ -65,7 +69,14 @@ int Run(int argc, char** argv) {
     }
 
     try {
-        app.parse(argc, argv);
+        // CLI11 takes them last first. `tessera help render` means `tessera render --help`.
+        std::vector<std::string> words(std::reverse_iterator(argv + argc), std::reverse_iterator(argv + 1));
+        if (words.back() == "help") {
+            words.pop_back();
+            words.insert(words.begin(), "--help");
+        }
+        app.parse(words);
+        FlushOutput();
         return 0;
     } catch (const CLI::RuntimeError& error) {
         return error.get_exit_code();
@@ -96,9 +107,14 @@ void AddRendererOption(CLI::App& app, std::vector<std::string>& renderers) {
         ->allow_extra_args(false);
 }
 
+void FlushOutput() {
+    if (std::fflush(stdout) != 0)
+        Fail<Error>("cannot write standard output: {}", std::generic_category().message(errno));
+}
+
 void PrintError(std::string_view message) {
-    std::string line(message);
-    std::ranges::replace_if(line, [](unsigned char letter) { return letter < ' '; }, ' ');
+    std::string line = Printable(message);
+    std::ranges::replace(line, '\n', ' ');
     fmt::print(stderr, "tessera: {}\n", line);
 }
 

@@ -5,6 +5,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <concepts>
 
 #include "command.hpp"
 
@@ -15,6 +16,21 @@ template <class Number>
 bool Parse(std::string_view text, Number& number, auto... base) {
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base...);
     return error == std::errc() && end == text.data() + text.size() && std::isfinite(number);
+}
+
+/// For `transform`. CLI11's own Range lets NaN through, and CLI11 takes a leading zero for octal.
+template <class Number>
+CLI::Validator Between(Number least, Number most) {
+    const auto check = [=](std::string& text) {
+        Number number{};
+        if (!Parse(text, number) || number < least || number > most) {
+            return fmt::format("{:?} is not a {}number from {} to {}", text, std::integral<Number> ? "whole " : "",
+                               least, most);
+        }
+        text = fmt::to_string(number);
+        return std::string();
+    };
+    return {check, ""};
 }
 
 /// Two numbers with one of `separators` between them.

@@ -50,6 +50,12 @@ private:
 std::string OutputPattern(const Options& options) {
     fs::path pattern = PathFromText(options.output);
     if (!pattern.has_extension() || fs::is_directory(pattern)) pattern /= "{name}.png";
+    const std::string extension = CLI::detail::to_lower(PathToText(pattern.extension()));
+    const bool isPicture = extension == ".png" || extension == ".jpg" || extension == ".jpeg";
+    if (!isPicture || options.output.empty() || options.output == "-") {
+        throw CLI::ValidationError(
+            "--output", fmt::format("{:?} must end in .png, .jpg or .jpeg, or in / for a folder", options.output));
+    }
     const auto lacks = [&](std::string_view field) { return options.output.find(field) == std::string::npos; };
     if (options.frames && lacks("{frame}")) {
         pattern.replace_filename(
@@ -82,6 +88,15 @@ void RefuseClashes(const Options& options, std::string_view pattern) {
     }
 }
 
+/// A model's picture often has the model's own name, as the output does.
+void RefuseOverwritingInput(const Model& model, const std::string& name, const fs::path& output) {
+    for (const fs::path& input : model.ReferencedFiles()) {
+        if (std::error_code absent; fs::equivalent(input, output, absent))
+            Fail<ArgumentError>("{:?} reads {:?}, so it is not replaced; give -o another place", name,
+                                PathToText(output));
+    }
+}
+
 void Render(Options& options) {
     if (options.turntable > 0 && !options.frames) options.frames = {0, options.turntable};
     const auto [first, end] = options.frames.value_or(std::pair(0, 1));
@@ -107,12 +122,16 @@ void Render(Options& options) {
                     options.stage.orbit,
                     options.turntable ? 360.0f * float(frame % options.turntable) / float(options.turntable) : 0);
                 const fs::path path = OutputPath(pattern, options.models[i], frame);
+                RefuseOverwritingInput(stage.GetModel(), options.models[i], path);
                 std::error_code saveWillSay;
                 if (pattern.find('{') != std::string::npos) fs::create_directories(path.parent_path(), saveWillSay);
-                auto save = [&options, path, picture = device.ReadBackBuffer()] { picture.Save(path, options.save); };
+                // Copied, not moved: if no thread starts, std::async needs it again to run it here.
+                const auto save = [&options, path, picture = std::make_shared<Image>(device.ReadBackBuffer())] {
+                    picture->Save(path, options.save);
+                };
                 if (saving.valid()) saving.get();
                 if (frame + 1 == end) save();
-                else saving = std::async(std::launch::async, std::move(save));
+                else saving = std::async(save);
             }
         } catch (const DeviceLostError&) {
             throw;
@@ -140,18 +159,17 @@ void SetUp(CLI::App& app) {
     options.stage.AddTo(app);
     app.add_option("--time", options.time, "Into the animation, which loops [0]")
         ->type_name("SECONDS")
-        ->check(CLI::Range(0.0, 1e9).description(""));
+        ->transform(Between(0.0, 1e9));
     app.add_option("--turntable", options.turntable, "Turn the model once in N frames")
         ->type_name("N")
-        ->check(CLI::Range(1, 1 << 24).description(""));
+        ->transform(Between(1, 1 << 24));
     app.add_option_function<std::string>("--frames", setFrames, "Write frames A up to, but not including, B")
         ->type_name("A:B");
     app.add_option("--fps", options.framesPerSecond, "Frames for each second of the animation [30]")
-        ->check(CLI::Range(0.001, 1e6).description(""));
-    app.add_option("--quality", options.save.jpegQuality, "Of a JPEG, from 1 to 100 [90]")
-        ->check(CLI::Range(1, 100).description(""));
+        ->transform(Between(0.001, 1e6));
+    app.add_option("--quality", options.save.jpegQuality, "Of a JPEG, from 1 to 100 [90]")->transform(Between(1, 100));
     app.add_option("--threads", options.stage.device.threads, "Of the software renderer [one for each core]")
-        ->check(CLI::Range(1, 256).description(""));
+        ->transform(Between(1, 256));
     app.footer(
         "Examples:\n"
         "  tessera render duck.glb -o duck.png --size 1280x720\n"

@@ -14,9 +14,10 @@ namespace {
 constexpr float kFieldOfView = 0.6f, kMargin = 1.08f;
 
 Color ParseColor(std::string_view text) {
-    if (text == "transparent") return Color::Transparent;
-    if (text == "black") return Color::Black;
-    if (text == "white") return Color::White;
+    const std::string name = CLI::detail::to_lower(std::string(text));
+    if (name == "transparent") return Color::Transparent;
+    if (name == "black") return Color::Black;
+    if (name == "white") return Color::White;
     const std::string_view digits = text.substr(text.starts_with('#'));
     std::uint32_t value = 0;
     if ((digits.size() != 6 && digits.size() != 8) || !Parse(digits, value, 16)) {
@@ -73,10 +74,12 @@ void StageOptions::AddTo(CLI::App& app) {
         ->type_name("YAW,PITCH")
         ->excludes(own);
     app.add_option("--zoom", orbit.zoom, "At 1 the model just fits [1]")
-        ->check(CLI::Range(0.01f, 100.0f).description(""))
+        ->transform(Between(0.01f, 100.0f))
         ->excludes(own);
     app.add_option("--animation", animation, "By name or number [the first]")->type_name("NAME");
-    app.add_option("--scene", model.scene, "By number [the one that the file names]")->type_name("N");
+    app.add_option("--scene", model.scene, "By number [the one that the file names]")
+        ->type_name("N")
+        ->transform(Between(0, 1 << 30));
     app.add_flag("--allow-outside", model.references.allowOutside, "Let the model read files outside its folder");
 }
 

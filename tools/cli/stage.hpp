@@ -35,6 +35,8 @@ class Stage {
 public:
     Stage(GraphicsDevice& device, const std::filesystem::path& path, const StageOptions& options);
 
+    const Model& GetModel() const { return model_; }
+
     /// The animation loops.
     void Pose(double seconds);
     /// Fits the present pose; or, if `moving`, the whole animation from every side.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/files.hpp"
+#include "numbers.hpp"
 #include "stage.hpp"
 #include "tessera/game.hpp"
 #include "tessera/sprite_batch.hpp"
@@ -89,7 +90,9 @@ void SetUp(CLI::App& app) {
     static Options options;
     app.add_option("MODEL", options.model, "A .gltf, .glb or .xnb file")->required()->type_name("");
     options.stage.AddTo(app);
-    app.add_option("--exit-after", options.frames, "Close after N frames")->type_name("N");
+    app.add_option("--exit-after", options.frames, "Close after N frames")
+        ->type_name("N")
+        ->transform(Between(1, 1 << 30));
     app.callback([] { Viewer(options).Run({.frames = options.frames}); });
 }
 
