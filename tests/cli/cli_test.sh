@@ -21,7 +21,8 @@ refuses() {
 
 differ() { [[ -f $1 && -f $2 ]] && ! cmp -s "$1" "$2"; }
 
-"$tessera" --version | grep -qE '^tessera [0-9]+\.[0-9]+'
+"$tessera" --version >version
+grep -qE '^tessera [0-9]+\.[0-9]+' version
 refuses 2 'did you mean render?' "$tessera" rendr x
 refuses 2 'did you mean --turntable?' render -o a.png --turntabel 4
 refuses 2 '"48"' "$tessera" render x -o a.png --size 48

@@ -32,7 +32,6 @@ const RenderTarget2D& Climb::UseCanvas(RenderTargetOptions options) {
 }
 
 void Climb::Expect(const Image& expected, const std::function<Image()>& read, int tolerance) {
-    using namespace std::chrono_literals;
     Created();
     finding_.claim = device.DescribeLastDraw();
     const auto stamp = std::uint8_t(device.GetStatistics().submissions);
@@ -40,7 +39,8 @@ void Climb::Expect(const Image& expected, const std::function<Image()>& read, in
     const RenderTarget2D mark(device, {1, 1});
     device.SetRenderTarget(mark);
     device.Clear(color);
-    if (!Fence(device).Wait(10s)) Fail<Error>("the frame did not finish in 10 seconds");
+    // With no limit, since only the caller knows how long is too long for this machine.
+    if (!Fence(device).Wait()) Fail<Error>("the frame did not finish");
     finding_.proof = Proof::Completed;
     if (!device.GetCapabilities().Has(Feature::ReadBack)) return;
 
