@@ -88,7 +88,7 @@ void Win32Input::Handle(UINT message, WPARAM word, LPARAM number) {
         case WM_POINTERDOWN:
         case WM_POINTERUPDATE:
         case WM_POINTERUP: return OnPointer(word, number, IS_POINTER_INCONTACT_WPARAM(word));
-        case WM_KILLFOCUS: ReleaseKeys(); [[fallthrough]];
+        case WM_KILLFOCUS: ReleaseAll(); [[fallthrough]];
         case WM_SETFOCUS: return collector_.Add({.kind = Kind::Focus, .down = message == WM_SETFOCUS});
         case WM_SIZE:
         case WM_PAINT: return collector_.Add({.kind = Kind::Resize});
@@ -108,10 +108,14 @@ void Win32Input::OnKey(WPARAM virtualKey, LPARAM details, bool down) {
     collector_.Add({.kind = Kind::Key, .down = down, .key = key, .layoutKey = layoutKey, .repeat = repeat});
 }
 
-void Win32Input::ReleaseKeys() {
+void Win32Input::ReleaseAll() {
     for (std::size_t key = 0; key < keysDown_.size(); ++key)
         if (keysDown_[key]) collector_.Add({.kind = Kind::Key, .key = Keys(key), .layoutKey = Keys(key)});
     keysDown_.reset();
+    for (std::size_t button = 0; button < buttonsDown_.size(); ++button)
+        if (buttonsDown_[button])
+            collector_.Add({.kind = Kind::MouseButton, .button = MouseButton(button), .pointer = mouse_});
+    buttonsDown_.reset();
 }
 
 void Win32Input::OnCharacter(wchar_t unit) {
@@ -127,13 +131,16 @@ void Win32Input::OnButton(MouseButton button, bool down, WPARAM held, LPARAM pla
     // A drag goes on outside the window.
     if (down) SetCapture(window_);
     else if (!(held & (MK_LBUTTON | MK_MBUTTON | MK_RBUTTON | MK_XBUTTON1 | MK_XBUTTON2))) ReleaseCapture();
-    collector_.Add({.kind = Kind::MouseButton, .down = down, .button = button, .pointer = ToPoints(PointOf(place))});
+    buttonsDown_[std::size_t(button)] = down;
+    mouse_ = ToPoints(PointOf(place));
+    collector_.Add({.kind = Kind::MouseButton, .down = down, .button = button, .pointer = mouse_});
 }
 
 void Win32Input::OnMove(LPARAM place) {
     TRACKMOUSEEVENT leaving{sizeof leaving, TME_LEAVE, window_};
     if (!std::exchange(tracksMouse_, true)) TrackMouseEvent(&leaving);
-    collector_.Add({.kind = Kind::MouseMove, .pointer = ToPoints(PointOf(place))});
+    mouse_ = ToPoints(PointOf(place));
+    collector_.Add({.kind = Kind::MouseMove, .pointer = mouse_});
 }
 
 void Win32Input::OnPointer(WPARAM id, LPARAM screenPlace, bool down) {

@@ -1,6 +1,8 @@
 // Turns a window's messages, and XInput's pads, into events.
 #pragma once
 
+#include <array>
+#include <bitset>
 #include <chrono>
 
 #include "platform/input_collector.hpp"
@@ -23,8 +25,8 @@ private:
     void OnButton(MouseButton button, bool down, WPARAM held, LPARAM place);
     void OnMove(LPARAM place);
     void OnPointer(WPARAM id, LPARAM screenPlace, bool down);
-    /// Windows does not say when a key is let go in another window.
-    void ReleaseKeys();
+    /// Windows does not say when a key or a button is let go in another window.
+    void ReleaseAll();
     PointerPosition ToPoints(POINT pixel) const;
 
     HWND window_;
@@ -32,6 +34,8 @@ private:
     bool takesText_ = false, tracksMouse_ = false;
     wchar_t highSurrogate_ = 0;
     std::bitset<256> keysDown_;
+    std::bitset<std::size_t(MouseButton::X2) + 1> buttonsDown_;
+    PointerPosition mouse_{};
 
     struct Pad {
         bool connected = false;

@@ -135,6 +135,8 @@ TEST_F(Win32Window, KeysTextAndTheMouseArrive) {
     };
     EXPECT_EQ(click(50, 100).position, Vector2(10, 10));
     EXPECT_FALSE(click(50, 20).inside);
+    EXPECT_TRUE(After(WM_MBUTTONDOWN, MK_MBUTTON, MAKELPARAM(50, 100)).mouse.IsDown(MouseButton::Middle));
+    EXPECT_TRUE(After(WM_KILLFOCUS, 0, 0).mouse.WasReleased(MouseButton::Middle));
     EXPECT_EQ(After(WM_MOUSEWHEEL, MAKEWPARAM(0, 2 * WHEEL_DELTA), 0).mouse.wheel, Vector2(0, 2));
     EXPECT_TRUE(After(WM_CLOSE, 0, 0).closeRequested);
     EXPECT_TRUE(IsWindow(Handle()));
