@@ -16,7 +16,10 @@ public:
 
     Size GetSize() const override { return size_; }
     Size GetPixelSize() const override { return minimized_ ? Size{} : size_; }
-    void SetSize(Size size) override { size_ = size; }
+    void SetSize(Size size) override {
+        if (size.IsEmpty()) Fail<ArgumentError>("a window must be at least 1x1, not {}x{}", size.width, size.height);
+        size_ = size;
+    }
     float GetDisplayScale() const override { return 1; }
     bool HasFocus() const override { return !minimized_; }
     bool IsMinimized() const override { return minimized_; }

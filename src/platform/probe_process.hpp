@@ -23,8 +23,15 @@ public:
     /// Collects its reply. True once the process has ended.
     virtual bool WaitUntil(std::chrono::steady_clock::time_point deadline) = 0;
     virtual const std::string& Reply() const = 0;
-    /// After it has ended: "Segmentation fault", or "exit status 3".
-    virtual std::string HowItEnded() = 0;
+
+    struct Ending {
+        /// "Segmentation fault", or "exit status 3".
+        std::string how;
+        /// The user ended it, or the system did for want of memory.
+        bool fromOutside = false;
+    };
+    /// After it has ended.
+    virtual Ending HowItEnded() = 0;
 };
 
 // ---- In the probe process.

@@ -1,3 +1,4 @@
+#include <dirent.h>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -49,8 +50,11 @@ bool IsLoadedAtStart() {
 
 class LinuxProbeProcess final : public ProbeProcess {
 public:
-    LinuxProbeProcess(pid_t process, int pipe) : process_(process), pipe_(pipe) {}
+    /// Takes over a process, and the pipe on which it replies.
+    void Adopt(pid_t process, int pipe) noexcept { process_ = process, pipe_ = pipe; }
+
     ~LinuxProbeProcess() override {
+        if (process_ == 0) return;
         if (!ended_) kill(process_, SIGKILL);
         close(pipe_);
         // A process that is stuck inside the kernel's driver cannot die, and start-up must not wait for it.
@@ -78,12 +82,13 @@ public:
         return true;
     }
     const std::string& Reply() const override { return reply_; }
-    std::string HowItEnded() override {
+    Ending HowItEnded() override {
         // It has closed its pipe, so it is all but gone.
         Reap(30s);
-        if (!status_) return "it ended early";
-        return WIFSIGNALED(*status_) ? strsignal(WTERMSIG(*status_))
-                                     : fmt::format("exit status {}", WEXITSTATUS(*status_));
+        if (!status_) return {"it ended early"};
+        if (!WIFSIGNALED(*status_)) return {fmt::format("exit status {}", WEXITSTATUS(*status_))};
+        constexpr std::array kSentByOthers{SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGTERM};
+        return {strsignal(WTERMSIG(*status_)), std::ranges::count(kSentByOthers, WTERMSIG(*status_)) != 0};
     }
 
 private:
@@ -98,8 +103,8 @@ private:
         return reaped_;
     }
 
-    pid_t process_;
-    int pipe_;
+    pid_t process_ = 0;
+    int pipe_ = -1;
     std::string reply_;
     bool ended_ = false, reaped_ = false;
     std::optional<int> status_;
@@ -119,11 +124,13 @@ std::string Stamp(const fs::path& file) {
 
 /// The folder's entries in order, or the path itself if it is no folder.
 std::set<fs::path> Entries(const fs::path& path) {
-    std::error_code error;
+    // GCC's directory_iterator ends the program if memory runs out.
+    const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
+    if (!folder) return {path};
     std::set<fs::path> entries;
-    for (fs::directory_iterator entry(path, error); !error && entry != fs::directory_iterator(); entry.increment(error))
-        entries.insert(entry->path());
-    return error ? std::set{path} : entries;
+    while (const dirent* entry = readdir(folder.get()))
+        if (const std::string_view name = entry->d_name; name != "." && name != "..") entries.insert(path / name);
+    return entries;
 }
 
 std::vector<fs::path> PathsIn(const char* variable) {
@@ -146,14 +153,17 @@ std::string ManifestStamp(const fs::path& manifest) {
 }  // namespace
 
 std::unique_ptr<ProbeProcess> ProbeProcess::Start(const std::string& request) {
-    int ends[2];
-    if (getauxval(AT_SECURE) || !IsLoadedAtStart() || pipe2(ends, O_CLOEXEC) != 0) return nullptr;
+    if (getauxval(AT_SECURE) || !IsLoadedAtStart()) return nullptr;
 
     std::string name = "tessera-probe", variable = fmt::format("{}={}", kRequestVariable, request);
     std::vector<char*> arguments{name.data(), nullptr}, environment{variable.data()};
     for (char** entry = environ; entry && *entry; ++entry) environment.push_back(*entry);
     environment.push_back(nullptr);
+    auto probe = std::make_unique<LinuxProbeProcess>();
 
+    // Nothing throws from here on.
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0) return nullptr;
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, ends[1], kReplyDescriptor);
@@ -163,9 +173,12 @@ std::unique_ptr<ProbeProcess> ProbeProcess::Start(const std::string& request) {
     const int error = posix_spawn(&process, "/proc/self/exe", &actions, nullptr, arguments.data(), environment.data());
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
-    if (error == 0) return std::make_unique<LinuxProbeProcess>(process, ends[0]);
-    close(ends[0]);
-    return nullptr;
+    if (error != 0) {
+        close(ends[0]);
+        return nullptr;
+    }
+    probe->Adopt(process, ends[0]);
+    return probe;
 }
 
 std::string ProbeRequest() {

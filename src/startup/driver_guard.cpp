@@ -94,19 +94,25 @@ std::optional<Verdict> DriverGuard::AwaitProbe(std::size_t index) {
     }
     const bool isLast = index + 1 == candidates_.size();
     const auto limit = isLast ? std::max(kLastTimeLimit, environment_.probeTimeLimit) : environment_.probeTimeLimit;
-    if (!process->WaitUntil(std::max(start_ + limit, candidate.launchTime + kHeadStart))) {
+    const bool ended = process->WaitUntil(std::max(start_ + limit, candidate.launchTime + kHeadStart));
+    const std::string_view reply = process->Reply();
+    const bool greeted = reply.starts_with(kProbeGreeting);
+    // A whole answer stands even if the process is slow to go, or a child that the program forked holds its pipe.
+    if (auto verdict = greeted ? Verdict::FromText(reply.substr(kProbeGreeting.size())) : std::nullopt) return verdict;
+
+    if (!ended) {
         const std::chrono::duration<double> waited = environment_.now() - candidate.launchTime;
         // One that had only what time the others left is not held against the next start.
         if (waited < environment_.probeTimeLimit / 2) candidate.file.clear();
         return Verdict{.kind = Kind::Unfinished,
                        .reason = fmt::format("the driver hung while starting: no answer in {:.1f} s", waited.count())};
     }
-
-    const std::string_view reply = process->Reply();
-    if (!reply.starts_with(kProbeGreeting)) return std::nullopt;
-    if (auto verdict = Verdict::FromText(reply.substr(kProbeGreeting.size()))) return verdict;
-    return Verdict{.kind = Kind::Broken,
-                   .reason = fmt::format("the driver crashed while starting ({})", process->HowItEnded())};
+    if (!greeted) return std::nullopt;
+    const auto [how, fromOutside] = process->HowItEnded();
+    if (!fromOutside)
+        return Verdict{.kind = Kind::Broken, .reason = fmt::format("the driver crashed while starting ({})", how)};
+    candidate.file.clear();
+    return Verdict{.kind = Kind::Unfinished, .reason = fmt::format("the driver's trial was stopped ({})", how)};
 }
 
 void DriverGuard::Judge(std::size_t index) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <new>
 #include <sstream>
 
 #include "platform/probe_process.hpp"
@@ -101,6 +102,10 @@ std::string EmulatorReason(const DriverInfo& driver) {
     return fmt::format("{} emulates a GPU on the CPU, where the software renderer is faster", driver.name);
 }
 
+std::string ReasonOf(const std::exception& error) {
+    return dynamic_cast<const std::bad_alloc*>(&error) ? "out of memory" : error.what();
+}
+
 Verdict RunTrial(const Trial& trial, const Environment& environment) {
     const RendererEntry& entry = *environment.Find(trial.renderer);
     try {
@@ -116,7 +121,7 @@ Verdict RunTrial(const Trial& trial, const Environment& environment) {
         const std::string fault = CheckPixels(*renderer, trial.hasWindow);
         return {fault.empty() ? Verdict::Kind::Works : Verdict::Kind::Broken, DriverName(driver), fault};
     } catch (const std::exception& error) {
-        return {.kind = Verdict::Kind::Declines, .reason = error.what()};
+        return {.kind = Verdict::Kind::Declines, .reason = ReasonOf(error)};
     }
 }
 

@@ -1,6 +1,7 @@
 // Starts a driver, draws with it, and checks the pixels.
 #pragma once
 
+#include <exception>
 #include <optional>
 #include <string>
 
@@ -45,6 +46,7 @@ inline constexpr std::string_view kProbeGreeting = "tessera probe\n";
 
 std::string DriverName(const DriverInfo& driver);
 std::string EmulatorReason(const DriverInfo& driver);
+std::string ReasonOf(const std::exception& error);
 
 /// In this process.
 Verdict RunTrial(const Trial& trial, const Environment& environment);

@@ -54,7 +54,7 @@ Output::Output(const DeviceOptions& options, const Environment& environment)
         try {
             Start(environment, *environment.Find(RendererName()), guard, index);
         } catch (const std::exception& error) {
-            report_.attempts.back().reason = error.what();
+            report_.attempts.back().reason = ReasonOf(error);
             renderer_.reset();
             window_.reset();
         }

@@ -48,7 +48,7 @@ TEST_F(Fallback, AListIsFollowedExactlyAndItsErrorHasEveryReason) {
     Add("a", [](FaultyRenderer&) { throw Error("first"); });
     Add("b", [](FaultyRenderer&) { throw std::bad_alloc(); });
     options_.renderers = {"a", "b"};
-    EXPECT_THAT([&] { Start(); }, Refuses<StartupError>("a: not used: first\nb: not used: std::bad_alloc"));
+    EXPECT_THAT([&] { Start(); }, Refuses<StartupError>("a: not used: first\nb: not used: out of memory"));
     EXPECT_EQ(faults_.windows + faults_.renderers, 0);
 }
 
@@ -169,6 +169,7 @@ TEST(Headless, TracesCallsAndRefusesToRead) {
     device.Present();
     EXPECT_THAT([&] { device.ReadBackBuffer(); }, Refuses<NotSupportedError>("draws nothing"));
     EXPECT_EQ(device.GetWindow()->GetTitle(), "Title");
+    EXPECT_THAT([&] { device.GetWindow()->SetSize({-1, 5}); }, Refuses<ArgumentError>("at least 1x1"));
     for (const char* line : {"create texture 0: 32x16x1 Color", "Sprite effect", "pass to texture 0, cleared",
                              "draw sprites: count 1", "present texture 0"})
         EXPECT_THAT(device.GetTrace(), HasSubstr(line));

@@ -1,11 +1,11 @@
 // Drivers that crash, hang or draw black. The probe process is this program again, so it has the same mock drivers.
-#include <sys/wait.h>
-
+#include <csignal>
 #include <fstream>
 
 #include "platform/probe_process.hpp"
 #include "platform/system.hpp"
 #include "startup/driver_trial.hpp"
+#include "support/children.hpp"
 #include "support/fake_output.hpp"
 #include "support/scoped_variable.hpp"
 #include "support/scratch_folder.hpp"
@@ -24,6 +24,7 @@ public:
         : ForwardingRenderer(CreateSoftwareRenderer(options)) {
         std::ofstream(EnvironmentVariable("MOCK_LOG"), std::ios::app) << (inProbe ? 'p' : 'm');
         if (behaviour_ == "aborts") std::abort();
+        if (behaviour_ == "is killed") std::raise(SIGKILL);
         if (behaviour_ == "exits") std::_Exit(3);
         if (behaviour_ == "hangs") std::this_thread::sleep_for(1h);
         if (behaviour_ == "declines") throw Error("no such GPU");
@@ -116,17 +117,18 @@ TEST_F(Probe, ABadDriverNeverRunsInTheProgramAndIsRemembered) {
     }
 }
 
-/// Never answers, and lets the test's own clock run on to each deadline.
+/// Never ends, and lets the test's own clock run on to each deadline.
 class SilentProbe final : public platform::ProbeProcess {
 public:
-    explicit SilentProbe(std::chrono::steady_clock::time_point& now) : now_(now) {}
+    explicit SilentProbe(std::chrono::steady_clock::time_point& now, std::string reply = {})
+        : now_(now), reply_(std::move(reply)) {}
 
     bool WaitUntil(std::chrono::steady_clock::time_point deadline) override {
         now_ = std::max(now_, deadline);
         return false;
     }
     const std::string& Reply() const override { return reply_; }
-    std::string HowItEnded() override { return {}; }
+    Ending HowItEnded() override { return {}; }
 
 private:
     std::chrono::steady_clock::time_point& now_;
@@ -150,15 +152,28 @@ TEST_F(Probe, ThreeHangingDriversShareTheFiveSeconds) {
     EXPECT_EQ(Starts(), "");
 }
 
+TEST_F(Probe, AWholeAnswerStandsThoughTheProbeLingers) {
+    std::chrono::steady_clock::time_point now{};
+    const startup::Verdict works{startup::Verdict::Kind::Works, "Mock, 1"};
+    environment_.startProbe = [&](const std::string& /*request*/) {
+        return std::make_unique<SilentProbe>(now, std::string(startup::kProbeGreeting) + works.ToText());
+    };
+    EXPECT_EQ(Start(), "mock: started: Mock, 1\n");
+}
+
+TEST_F(Probe, AProbeThatIsKilledFromOutsideIsNotHeldAgainstTheDriver) {
+    driver_.Set("is killed");
+    EXPECT_THAT(Start(), HasSubstr("mock: not used: the driver's trial was stopped (Killed)"));
+    driver_.Set("works");
+    EXPECT_EQ(Start(), "mock: started: Mock, 1\n");
+}
+
 TEST_F(Probe, AHangingProbeIsKilledAndRemembered) {
     driver_.Set("hangs");
     environment_.probeTimeLimit = 100ms;
     const auto files = CountOwn("fd");
     EXPECT_THAT(Start(), HasSubstr("mock: not used: the driver hung"));
-    EXPECT_TRUE(Eventually([] {
-        siginfo_t child{};
-        return waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == -1;
-    })) << "a probe process is left";
+    EXPECT_TRUE(NoChildIsLeft());
     EXPECT_EQ(CountOwn("fd"), files);
     EXPECT_THAT(Starts(), testing::Not(HasSubstr("m")));
 

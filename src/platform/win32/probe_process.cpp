@@ -38,11 +38,11 @@ public:
         return ended;
     }
     const std::string& Reply() const override { return reply_; }
-    std::string HowItEnded() override {
+    Ending HowItEnded() override {
         DWORD code = 0;
         GetExitCodeProcess(process_.get(), &code);
-        if (code == EXCEPTION_ACCESS_VIOLATION) return "Access violation";
-        return code >= 0x80000000 ? fmt::format("exception {:#x}", code) : fmt::format("exit status {}", code);
+        if (code == EXCEPTION_ACCESS_VIOLATION) return {"Access violation"};
+        return {code >= 0x80000000 ? fmt::format("exception {:#x}", code) : fmt::format("exit status {}", code)};
     }
 
 private:
