@@ -30,6 +30,8 @@ struct Resource {
     Resource(const Resource&) = delete;
     Resource& operator=(const Resource&) = delete;
     virtual ~Resource() = default;
+
+    Resource* nextInGarbage = nullptr;
 };
 
 struct Texture : Resource {
@@ -136,6 +138,8 @@ struct WorkList {
     std::vector<TextureUse> textures;
     std::vector<StorageUse> storage;
     std::vector<Stream> streams;
+    /// The highest `query` of the draws.
+    int lastQuery = kNoQuery;
 };
 
 /// False if the source simply replaces the destination.

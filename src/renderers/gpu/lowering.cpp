@@ -52,6 +52,7 @@ void Lowering::Begin(const frame::Frame* frame) {
     work_.textures.clear();
     work_.storage.clear();
     work_.streams.clear();
+    work_.lastQuery = kNoQuery;
     lastShading_ = {};
 }
 
@@ -294,7 +295,7 @@ const WorkList& Lowering::LowerPass(const frame::Frame& frame, const frame::Pass
     for (DrawCall& call : work_.draws) {
         if (call.state->occlusion && call.state->occlusion != counting) occlusion.push_back(call.state->occlusion);
         counting = call.state->occlusion;
-        if (counting) call.query = int(occlusion.size()) - 1;
+        if (counting) work_.lastQuery = call.query = int(occlusion.size()) - 1;
     }
     return End();
 }

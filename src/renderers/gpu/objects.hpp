@@ -4,15 +4,13 @@
 #include <array>
 #include <memory>
 #include <unordered_map>
-#include <vector>
 
 #include "frame/resource_table.hpp"
 #include "renderers/gpu/backend.hpp"
+#include "renderers/gpu/garbage.hpp"
 #include "renderers/gpu/loop_guard.hpp"
 
 namespace tessera::gpu {
-
-using Garbage = std::vector<std::unique_ptr<Resource>>;
 
 /// Sprites are drawn in runs of at most this many, so that 16 bits index their vertices.
 inline constexpr std::uint32_t kSpritesPerRun = 4096;
@@ -22,7 +20,7 @@ public:
     Objects(Backend& backend, TransientPool& transients) : backend_(backend), transients_(transients) {}
 
     /// A texture that holds zeros, whether or not the back end can clear it.
-    std::unique_ptr<Texture> MakeTexture(const frame::TextureDesc& desc);
+    Kept<Texture> MakeTexture(const frame::TextureDesc& desc);
 
     void Create(frame::TextureId id, const frame::TextureDesc& desc) { textures_.Emplace(id, MakeTexture(desc)); }
     void Create(frame::BufferId id, const frame::BufferDesc& desc);
@@ -32,9 +30,9 @@ public:
     Buffer& operator[](frame::BufferId id) const { return *buffers_[id]; }
     Program& operator[](frame::ProgramId id) const { return *programs_[id]; }
 
-    void Discard(frame::TextureId id, Garbage& garbage) { Discard(textures_, id, garbage); }
-    void Discard(frame::BufferId id, Garbage& garbage) { Discard(buffers_, id, garbage); }
-    void Discard(frame::ProgramId id, Garbage& garbage) { Discard(programs_, id, garbage); }
+    void Destroy(frame::TextureId id) { textures_.Erase(id); }
+    void Destroy(frame::BufferId id) { buffers_.Erase(id); }
+    void Destroy(frame::ProgramId id) { programs_.Erase(id); }
 
     LoopGuard& Loops() { return loops_; }
 
@@ -48,37 +46,35 @@ public:
     /// The stock sprite program with no clamp and no palette. Untinted, it ignores the sprites' colours.
     Program& SpriteProgram(bool tinted);
 
-    /// Objects that could not be filled, and the samplers once there are too many.
-    void DiscardSurplus(Garbage& garbage);
+    /// Drops the samplers once there are too many.
+    void DiscardSurplus();
+    /// What has been dropped since the last batch was submitted.
+    Garbage& Discarded() { return discarded_; }
 
 private:
     template <class Id, class T>
-    using Table = frame::ResourceTable<Id, std::unique_ptr<T>>;
+    using Table = frame::ResourceTable<Id, Kept<T>>;
 
     struct SamplerHash {
         std::size_t operator()(const SamplerDesc& desc) const;
     };
 
-    template <class Id, class T>
-    static void Discard(Table<Id, T>& table, Id id, Garbage& garbage) {
-        if (const auto slot = table.Erase(id)) garbage.push_back(std::move(*slot));
+    template <class T>
+    Kept<T> Keep(std::unique_ptr<T> object) {
+        return {object.release(), {&discarded_}};
     }
-
-    /// If `fill` throws, the object is kept, since the open batch may already name it.
-    template <class T, class Fill>
-    std::unique_ptr<T> Filled(std::unique_ptr<T> object, Fill fill);
 
     Backend& backend_;
     TransientPool& transients_;
+    Garbage discarded_;
     LoopGuard loops_{backend_, transients_};
     Table<frame::TextureId, Texture> textures_;
     Table<frame::BufferId, Buffer> buffers_;
     Table<frame::ProgramId, Program> programs_;
-    std::unordered_map<SamplerDesc, std::unique_ptr<Sampler>, SamplerHash> samplers_;
-    std::array<std::unique_ptr<Texture>, 4> unbound_;
-    std::unique_ptr<Buffer> spriteIndices_;
+    std::unordered_map<SamplerDesc, Kept<Sampler>, SamplerHash> samplers_;
+    std::array<Kept<Texture>, 4> unbound_;
+    Kept<Buffer> spriteIndices_;
     std::array<std::unique_ptr<Program>, 2> spritePrograms_;
-    Garbage abandoned_;
 };
 
 }  // namespace tessera::gpu

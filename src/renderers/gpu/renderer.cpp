@@ -51,14 +51,13 @@ public:
     }
 
     void Destroy(frame::ResourceId resource) override {
-        std::visit(Overloaded{[&](frame::QueryId id) { queries_.Erase(id); },
-                              [&](auto id) { objects_.Discard(id, batches_[open_].garbage); }},
+        std::visit(Overloaded{[&](frame::QueryId id) { queries_.Erase(id); }, [&](auto id) { objects_.Destroy(id); }},
                    resource);
     }
 
     void Submit(const Frame& frame) override {
         const auto lock = Enter();
-        objects_.DiscardSurplus(batches_[open_].garbage);
+        objects_.DiscardSurplus();
         for (const frame::Command& command : frame.commands)
             std::visit([&](const auto& specific) { Run(frame, specific); }, command);
         lastSerial_ = frame.serial;
@@ -163,6 +162,7 @@ private:
         backend_->SubmitBatch();
         batch.running = true;
         batch.serial = serial;
+        batch.garbage.TakeAll(objects_.Discarded());
         transients_.Close(open_);
         backend_->BeginBatch(open_ = next);
     }
@@ -186,12 +186,14 @@ private:
                 if (!query) continue;
                 const std::uint64_t result = backend_->QueryResult(index, kind, int(i));
                 query->value += kind == QueryKind::Timestamp ? clock_.Advance(result) : result;
+                // It must not be added twice if a later one cannot be read yet.
+                ids[i] = {};
             }
             ids.clear();
         };
         collect(QueryKind::Occlusion, batch.occlusion);
         collect(QueryKind::Timestamp, batch.timestamps);
-        batch.garbage.clear();
+        batch.garbage.Clear();
         transients_.Recycle(index);
         batch.running = false;
     }
@@ -262,13 +264,10 @@ private:
         constexpr float kCleared = 0.75f, kBias = 1.0f / 32;
         const float nominal = format == DepthFormat::Depth16 ? 0x1p16f : 0x1p24f;
 
-        Garbage& garbage = batches_[open_].garbage;
-        const auto scratch = [&](const frame::TextureDesc& desc) {
-            return static_cast<Texture*>(garbage.emplace_back(objects_.MakeTexture(desc)).get());
-        };
-        const Targets targets{{scratch({.width = kPixels, .renderTarget = true})},
-                              scratch({.width = kPixels, .depth = format, .renderTarget = true, .sampled = false}),
-                              nominal};
+        const auto color = objects_.MakeTexture({.width = kPixels, .renderTarget = true});
+        const auto depth =
+            objects_.MakeTexture({.width = kPixels, .depth = format, .renderTarget = true, .sampled = false});
+        const Targets targets{{color.get()}, depth.get(), nominal};
         frame::RenderState state = StateCovering(*targets.depth);
         state.depthStencil = {.depthFunction = CompareFunction::Greater};
         state.rasterizer.depthBias = kBias;

@@ -1,7 +1,7 @@
 #include "renderers/gpu/transient_pool.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <iterator>
 
 #include "base/fail.hpp"
 
@@ -42,8 +42,8 @@ void TransientPool::OpenBlock(std::size_t bytes) {
     if (fits == free_.rend()) {
         open_.push_back({backend_.CreateTransientBlock(std::uint32_t(size))});
     } else {
-        open_.push_back({std::move(fits->buffer)});
-        free_.erase(std::next(fits).base());
+        fits->used = fits->published = 0;
+        open_.splice(open_.end(), free_, std::next(fits).base());
     }
 }
 
@@ -55,14 +55,10 @@ void TransientPool::Publish() {
     }
 }
 
-void TransientPool::Close(int batch) {
-    std::ranges::move(open_, std::back_inserter(submitted_[batch]));
-    open_.clear();
-}
+void TransientPool::Close(int batch) { submitted_[batch].splice(submitted_[batch].end(), open_); }
 
 void TransientPool::Recycle(int batch) {
-    std::ranges::move(submitted_[batch], std::back_inserter(free_));
-    submitted_[batch].clear();
+    free_.splice(free_.end(), submitted_[batch]);
     std::size_t kept = 0;
     const auto surplus = std::find_if(free_.rbegin(), free_.rend(), [&](const Block& block) {
         return (kept += block.buffer->desc.bytes) > kMaxFreeBytes;

@@ -1,9 +1,10 @@
 // Memory that the CPU writes and one batch reads: vertices of sprites, uniforms and uploads.
 #pragma once
 
+#include <array>
+#include <list>
 #include <memory>
 #include <span>
-#include <vector>
 
 #include "renderers/gpu/backend.hpp"
 
@@ -35,8 +36,9 @@ private:
     void OpenBlock(std::size_t bytes);
 
     Backend& backend_;
-    std::vector<Block> open_, free_;
-    std::array<std::vector<Block>, kBatchCount> submitted_;
+    /// Lists, since passing blocks on must not fail once their batch has been submitted.
+    std::list<Block> open_, free_;
+    std::array<std::list<Block>, kBatchCount> submitted_;
 };
 
 }  // namespace tessera::gpu

@@ -186,7 +186,7 @@ public:
         try {
             HoldContext(true);
             gl_.Finish();
-        } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a lost context runs nothing that could be waited for
+        } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): destroying the context waits for it too
         }
     }
 

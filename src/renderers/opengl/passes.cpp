@@ -102,6 +102,8 @@ void Passes::Clear(const frame::Pass& pass, const gpu::Targets& targets) const {
 }
 
 void Passes::Draw(const frame::Pass& pass, const gpu::Targets& targets, const gpu::WorkList& work, Queries& occlusion) {
+    // Nothing may fail between the first change of state and the last.
+    if (work.lastQuery != gpu::kNoQuery) occlusion.At(gl_, work.lastQuery);
     const bool window = Native(targets.colors[0]).name == 0;
     gl_.BindFramebuffer(GL_DRAW_FRAMEBUFFER,
                         window ? 0U : framebuffers_.Get(pass, targets, [&] { return MakeFramebuffer(pass, targets); }));

@@ -1,5 +1,9 @@
 #include "renderers/sdl/canvas.hpp"
 
+// SDL's own copy of the declarations, which are named only for their types.
+#define SDL_USE_BUILTIN_OPENGL_DEFINITIONS
+#include <SDL3/SDL_opengles2.h>
+
 #include <string>
 
 #include "base/fail.hpp"
@@ -25,11 +29,32 @@ std::string DriverNames() {
     return names + last;
 }
 
+#define TESSERA_GLES(name) reinterpret_cast<decltype(&gl##name)>(TESSERA_SDL(GL_GetProcAddress)("gl" #name))
+
 std::string OpenGlDeviceName() {
-    constexpr unsigned kGlRenderer = 0x1F01;
-    const auto getString = reinterpret_cast<const char* (*)(unsigned)>(TESSERA_SDL(GL_GetProcAddress)("glGetString"));
-    const char* name = getString ? getString(kGlRenderer) : nullptr;
-    return name ? name : "";
+    const GLubyte* name = TESSERA_GLES(GetString)(GL_RENDERER);
+    return name ? reinterpret_cast<const char*>(name) : "";
+}
+
+/// Makes a texture and a framebuffer as SDL's OpenGL ES driver does, and deletes them again.
+bool HasRoomForTarget(int width, int height) {
+    GLint boundTexture = 0, boundFramebuffer = 0;
+    TESSERA_GLES(GetIntegerv)(GL_TEXTURE_BINDING_2D, &boundTexture);
+    TESSERA_GLES(GetIntegerv)(GL_FRAMEBUFFER_BINDING, &boundFramebuffer);
+    GLuint texture = 0, framebuffer = 0;
+    TESSERA_GLES(GenTextures)(1, &texture);
+    TESSERA_GLES(BindTexture)(GL_TEXTURE_2D, texture);
+    TESSERA_GLES(TexParameteri)(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+    TESSERA_GLES(TexImage2D)(GL_TEXTURE_2D, 0, GL_RGBA, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
+    TESSERA_GLES(GenFramebuffers)(1, &framebuffer);
+    TESSERA_GLES(BindFramebuffer)(GL_FRAMEBUFFER, framebuffer);
+    TESSERA_GLES(FramebufferTexture2D)(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, 0);
+    const bool complete = TESSERA_GLES(CheckFramebufferStatus)(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE;
+    TESSERA_GLES(BindFramebuffer)(GL_FRAMEBUFFER, GLuint(boundFramebuffer));
+    TESSERA_GLES(BindTexture)(GL_TEXTURE_2D, GLuint(boundTexture));
+    TESSERA_GLES(DeleteFramebuffers)(1, &framebuffer);
+    TESSERA_GLES(DeleteTextures)(1, &texture);
+    return complete;
 }
 
 }  // namespace
@@ -110,6 +135,18 @@ void Canvas::Close() noexcept {
     if (renderer_) TESSERA_SDL(DestroyRenderer)(renderer_);
     if (ownsWindow_) TESSERA_SDL(DestroyWindow)(window_);
     video_.reset();
+}
+
+SDL_Texture* Canvas::CreateTarget(const frame::TextureDesc& desc) const {
+    // SDL 3.4 frees a texture twice if it cannot draw to it.
+    if (std::string_view(TESSERA_SDL(GetRendererName)(renderer_)) == "opengles2" &&
+        !HasRoomForTarget(desc.width, desc.height))
+        Fail<Error>("SDL cannot make a texture of {}x{}: its driver is out of memory, or has lost its context",
+                    desc.width, desc.height);
+    SDL_Texture* texture = TESSERA_SDL(CreateTexture)(renderer_, PixelFormatOf(desc.format), SDL_TEXTUREACCESS_TARGET,
+                                                      desc.width, desc.height);
+    CheckSdl(texture != nullptr, "making a texture");
+    return texture;
 }
 
 frame::RendererInfo Canvas::Describe() const {

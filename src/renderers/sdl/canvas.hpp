@@ -19,6 +19,8 @@ public:
     operator SDL_Renderer*() const { return renderer_; }
     void HoldContext(bool hold);
     frame::RendererInfo Describe() const;
+    /// The canvas frees it in the end, if nobody has.
+    SDL_Texture* CreateTarget(const frame::TextureDesc& desc) const;
 
 private:
     void OpenHiddenWindow();

@@ -45,12 +45,15 @@ public:
     void CreateTexture(frame::TextureId id, const frame::TextureDesc& desc) override {
         const auto lock = Enter();
         // SDL can clear, copy to and read back only a target.
-        SDL_Texture* texture = TESSERA_SDL(CreateTexture)(canvas_, PixelFormatOf(desc.format), SDL_TEXTUREACCESS_TARGET,
-                                                          desc.width, desc.height);
-        CheckSdl(texture != nullptr, "making a texture");
-        textures_.Emplace(id, texture);
-        SetTarget(texture);
-        Clear(Vector4{0});
+        SDL_Texture* texture = canvas_.CreateTarget(desc);
+        try {
+            SetTarget(texture);
+            Clear(Vector4{0});
+            textures_.Emplace(id, texture);
+        } catch (...) {
+            TESSERA_SDL(DestroyTexture)(texture);
+            throw;
+        }
     }
 
     void CreateBuffer(frame::BufferId /*id*/, const frame::BufferDesc& /*desc*/) override { Refuse("buffers"); }
@@ -67,7 +70,7 @@ public:
         try {
             const auto lock = Enter();
             TESSERA_SDL(DestroyTexture)(*texture);
-        } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the canvas frees it in the end
+        } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the canvas frees it in the end
         }
     }
 

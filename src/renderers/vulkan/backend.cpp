@@ -102,7 +102,7 @@ public:
     std::uint64_t QueryResult(int batch, gpu::QueryKind kind, int query) override {
         return commands_.QueryResult(batch, kind, query);
     }
-    void Drain() noexcept override { vk_.DeviceWaitIdle(vk_.handle); }
+    void Drain() noexcept override { vk_.Drain(); }
 
     frame::SurfaceDesc ConfigureSurface(const frame::SurfaceDesc& surface) override {
         return swapChain_.Configure(surface);

@@ -147,7 +147,13 @@ void Commands::Finish() {
     vk_.CmdPipelineBarrier(Buffer(), VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0,
                            nullptr, 0, nullptr);
     Submit();
-    Wait(int(open_ - batches_.data()), gpu::kForever);
+    try {
+        Wait(int(open_ - batches_.data()), gpu::kForever);
+    } catch (...) {
+        // The caller is about to free what the GPU is copying to.
+        vk_.Drain();
+        throw;
+    }
     StartRecording();
 }
 

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <mutex>
+#include <thread>
 
 #include "base/fail.hpp"
 #include "platform/system.hpp"
@@ -102,6 +104,16 @@ Device::Device(const frame::RendererOptions& options, PFN_vkGetInstanceProcAddr 
         surface = {instance, VkSurfaceKHR(options.window->CreateVulkanSurface(instance)), DestroySurfaceKHR};
     ChooseGpu(options.gpuIndex);
     CreateLogicalDevice();
+}
+
+void Device::Drain() const noexcept {
+    // Even a wait can run out of memory.
+    constexpr int kAttempts = 100;
+    for (int attempt = 0; attempt < kAttempts; ++attempt) {
+        const VkResult result = DeviceWaitIdle(handle);
+        if (result == VK_SUCCESS || result == VK_ERROR_DEVICE_LOST) return;
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
 }
 
 void Device::CreateInstance(const frame::RendererOptions& options) {

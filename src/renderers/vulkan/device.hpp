@@ -106,6 +106,9 @@ public:
         return {handle, made, destroy};
     }
 
+    /// Returns once the GPU uses nothing, as is also so if the device is lost.
+    void Drain() const noexcept;
+
     gpu::DebugLog log;
     PFN_vkGetInstanceProcAddr GetInstanceProcAddr;
 // Those of an extension that is not on are null.

@@ -70,7 +70,9 @@ int SampleCountsOf(const Device& vk, VkFormat format, VkImageUsageFlags attachme
     const VkResult result = vk.GetPhysicalDeviceImageFormatProperties(
         vk.physical, format, VK_IMAGE_TYPE_2D, VK_IMAGE_TILING_OPTIMAL,
         attachment | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT, 0, &properties);
-    return result == VK_SUCCESS ? int(properties.sampleCounts) : 1;
+    if (result == VK_ERROR_FORMAT_NOT_SUPPORTED) return 1;
+    Check(result, "examine a format");
+    return int(properties.sampleCounts);
 }
 
 void DescribeFormats(const Device& vk, CapabilityProfile& profile) {

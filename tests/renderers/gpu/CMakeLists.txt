@@ -4,6 +4,12 @@ set_tests_properties(gpu PROPERTIES FAIL_REGULAR_EXPRESSION "validation reports"
 if(TARGET tessera_egl)
   target_sources(gpu_test PRIVATE opengl_faults_test.cpp)
   target_include_directories(gpu_test SYSTEM PRIVATE ${OPENGL_HEADERS_DIR})
+
+  tessera_test(gpu_shortages SOURCES own_memory.cpp shortages_test.cpp)
+  # AddressSanitizer would end the program where a driver is refused memory.
+  set_tests_properties(
+    gpu_shortages PROPERTIES FAIL_REGULAR_EXPRESSION "validation reports" ENVIRONMENT_MODIFICATION
+                             ASAN_OPTIONS=string_append::allocator_may_return_null=1)
 endif()
 
 if(TARGET tessera_sdl_headers)

@@ -1,9 +1,12 @@
 // The vulkan renderer over a loader that misbehaves on request, with the real driver and its validation behind it.
 #include <climits>
+#include <functional>
 
+#include "renderers/gpu/busy_scene.hpp"
 #include "renderers/gpu/helpers.hpp"
 #include "renderers/vulkan/backend.hpp"
 #include "startup/output.hpp"
+#include "support/sweep.hpp"
 #include "support/virtual_display.hpp"
 
 namespace tessera::test {
@@ -36,7 +39,12 @@ struct Faults {
     X(vkCreateDescriptorPool) X(vkAllocateDescriptorSets) X(vkQueueSubmit)
 #define TESSERA_OTHER_HOOKS(X) \
     X(vkWaitForFences) X(vkAcquireNextImageKHR) X(vkQueuePresentKHR) X(vkCreateSwapchainKHR) \
-    X(vkGetPhysicalDeviceSurfaceCapabilitiesKHR) X(vkEnumerateDeviceExtensionProperties)
+    X(vkGetPhysicalDeviceSurfaceCapabilitiesKHR) X(vkEnumerateDeviceExtensionProperties) X(vkAllocateMemory) \
+    X(vkMapMemory) X(vkBindBufferMemory) X(vkBindImageMemory) X(vkCreateComputePipelines) X(vkCreateQueryPool) \
+    X(vkGetQueryPoolResults) X(vkEndCommandBuffer) X(vkResetCommandPool) X(vkResetFences) X(vkDeviceWaitIdle) \
+    X(vkCreateDebugUtilsMessengerEXT) X(vkEnumeratePhysicalDevices) X(vkGetPhysicalDeviceImageFormatProperties) \
+    X(vkGetPipelineCacheData) X(vkGetSwapchainImagesKHR) X(vkGetPhysicalDeviceSurfaceFormatsKHR) \
+    X(vkGetPhysicalDeviceSurfacePresentModesKHR)
 // clang-format on
 
 // What a hook does after the driver's call, chosen by the arguments' types.
@@ -64,6 +72,8 @@ struct Hook<VkResult(VKAPI_PTR*)(Arguments...)> {
     static inline std::string_view name;
 
     static VkResult VKAPI_CALL Call(Arguments... arguments) {
+        if (Sweep::Running() && Sweep::Running()->Refuses(*CallChain([](std::uintptr_t) { return true; })))
+            return VK_ERROR_OUT_OF_HOST_MEMORY;
         const bool fails = faults.function == name && faults.spared-- <= 0 && faults.times-- > 0;
         if (fails && !faults.afterCalling) return faults.result;
         const VkResult result = real(arguments...);
@@ -131,6 +141,24 @@ protected:
         return {options, {{{.name = "vulkan", .create = create, .api = platform::WindowApi::Vulkan}}}};
     }
 
+    /// Sweeps the work that `prepare` returns for a device. One that could not submit is lost, and is replaced.
+    static void SweepDevices(const DeviceOptions& options,
+                             const std::function<std::function<void()>(GraphicsDevice&)>& prepare) {
+        Sweep sweep(Sweep::Failing::Once);
+        for (bool lost = true; std::exchange(lost, false);) {
+            GraphicsDevice device = Start(options);
+            const auto subscription = device.Lost().Subscribe([&] { lost = true; });
+            const std::function<void()> work = prepare(device);
+            const int pointsBefore = sweep.Points();
+            do {
+                const std::optional<std::string> error = sweep.Try(work);
+                ASSERT_TRUE(!error || lost || (sweep.Struck() && error->ends_with("out of memory"))) << *error;
+            } while (sweep.Struck() && !lost);
+            ASSERT_GT(sweep.Points(), lost ? pointsBefore : 0) << "it was lost though nothing failed";
+        }
+        Report(sweep);
+    }
+
     ScratchFolder cache_;
     ScopedVariable cacheVariable_{"TESSERA_CACHE_DIR", cache_.Path()};
 };
@@ -145,6 +173,26 @@ TEST_F(VulkanFaults, RunningOutOfMemoryAtAnyStepIsNamedAndLeaksNothing) {
         };
         EXPECT_THAT(draw, testing::ThrowsMessage<Error>(testing::HasSubstr("out of memory"))) << function;
     }
+}
+
+TEST_F(VulkanFaults, AStartThatRunsOutOfMemoryAnywhereFailsOrGivesTheSameAnswers) {
+    const GraphicsDevice reference = Start();
+    Sweep sweep(Sweep::Failing::Once);
+    do {
+        std::string answers;
+        const auto error = sweep.Try([&] { answers = Start().GetCapabilities().ToJson(); });
+        if (error) ASSERT_THAT(*error, testing::HasSubstr("out of memory"));
+        else ASSERT_TRUE(answers == reference.GetCapabilities().ToJson()) << sweep.Points();
+    } while (sweep.Struck());
+    Report(sweep);
+}
+
+TEST_F(VulkanFaults, AFrameThatRunsOutOfMemoryAnywhereSpoilsNoLaterOne) {
+    GraphicsDevice reference = Start();
+    const Image expected = BusyScene(reference).Draw();
+    SweepDevices(OptionsFor("vulkan"), [&](GraphicsDevice& device) {
+        return [&, scene = std::make_shared<BusyScene>(device)] { EXPECT_TRUE(scene->Draw() == expected); };
+    });
 }
 
 TEST_F(VulkanFaults, WhatCouldNotBeFilledIsMadeAgain) {
@@ -292,6 +340,22 @@ TEST_F(SwapChainFaults, FramesAreSkippedWhileThereIsNoImageToBeHad) {
         PresentFrames(2);
         EXPECT_EQ(faults.presents, 2) << fault.result;
     }
+}
+
+TEST_F(SwapChainFaults, PresentingCanRunOutOfMemoryAnywhere) {
+    DeviceOptions options = OptionsFor("vulkan");
+    options.window.emplace();
+    SweepDevices(options, [](GraphicsDevice& device) {
+        return [&] {
+            for (const int interval : {0, 1}) {
+                PresentationParameters parameters = device.GetPresentationParameters();
+                parameters.swapInterval = interval;
+                device.Reset(parameters);
+                device.Present();
+            }
+            device.Finish();
+        };
+    });
 }
 
 TEST_F(SwapChainFaults, ADeviceThatIsLostWhilePresentingShutsDownCleanly) {
