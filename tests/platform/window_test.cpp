@@ -17,14 +17,9 @@ std::uintptr_t Xlib(const char* name, auto... arguments) {
     return reinterpret_cast<std::uintptr_t (*)(decltype(arguments)...)>(function)(arguments...);
 }
 
-class Windows : public testing::Test {
+class Windows : public OnSharedDisplay {
 protected:
-    static void SetUpTestSuite() {
-        if (VirtualDisplay::IsAvailable()) display.emplace();
-    }
-    static void TearDownTestSuite() { display.reset(); }
-    void SetUp() override {
-        if (!display) GTEST_SKIP() << "needs Xvfb, openbox, xdotool and ImageMagick";
+    Windows() {
         options_.renderers = {"software"};
         options_.window = WindowOptions{kTitle, 200, 200};
         options_.smooth = false;
@@ -82,7 +77,6 @@ protected:
         return input_.mouse;
     }
 
-    static inline std::optional<VirtualDisplay> display;
     DeviceOptions options_ = Windowed(40, 20);
     std::optional<GraphicsDevice> device_;
     std::string id_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fmt/format.h>
+#include <gtest/gtest.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -9,6 +10,7 @@
 #include <csignal>
 #include <cstdio>
 #include <memory>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -126,6 +128,20 @@ private:
     ScopedVariable display_{"DISPLAY", {}}, wayland_{"WAYLAND_DISPLAY", {}}, driver_{"SDL_VIDEO_DRIVER", {}};
     ScopedVariable cache_{"TESSERA_CACHE_DIR", folder_ / "cache"};
     pid_t server_ = 0, manager_ = 0;
+};
+
+/// Its tests share one display, and are skipped if there can be none.
+class OnSharedDisplay : public testing::Test {
+protected:
+    static void SetUpTestSuite() {
+        if (VirtualDisplay::IsAvailable()) display.emplace();
+    }
+    static void TearDownTestSuite() { display.reset(); }
+    void SetUp() override {
+        if (!display) GTEST_SKIP() << "needs Xvfb, openbox, xdotool and ImageMagick";
+    }
+
+    static inline std::optional<VirtualDisplay> display;
 };
 
 }  // namespace tessera::test

@@ -8,14 +8,9 @@ namespace {
 
 constexpr const char* kTitle = "tessera presenting";
 
-class Presenting : public testing::TestWithParam<std::string> {
+class Presenting : public OnSharedDisplay, public testing::WithParamInterface<std::string> {
 protected:
-    static void SetUpTestSuite() {
-        if (VirtualDisplay::IsAvailable()) display.emplace();
-    }
-    static void TearDownTestSuite() { display.reset(); }
-    void SetUp() override {
-        if (!display) GTEST_SKIP() << "needs Xvfb, openbox, xdotool and ImageMagick";
+    Presenting() {
         options_.window = WindowOptions{kTitle, 128, 64};
         options_.smooth = false;
     }
@@ -35,7 +30,6 @@ protected:
         return testing::AssertionResult(shown) << testing::PrintToString(seen);
     }
 
-    static inline std::optional<VirtualDisplay> display;
     DeviceOptions options_ = OptionsFor(GetParam());
 };
 
