@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <numbers>
 #include <tessera/tessera.hpp>
 
 using namespace tessera;
@@ -53,17 +54,25 @@ private:
 
         const int width = set.at("tilewidth"), height = set.at("tileheight"), columns = set.at("columns");
         const int across = map.at("width"), first = entry.at("firstgid");
+        const int margin = set.value("margin", 0), spacing = set.value("spacing", 0);
+        const Vector2 cell(width, height);
         size_ = {across * width, map.at("height").get<int>() * height};
         for (const json& layer : map.at("layers")) {
-            if (layer.at("type") != "tilelayer") continue;
+            if (layer.at("type") != "tilelayer" || !layer.value("visible", true)) continue;
             const std::vector<std::uint32_t> cells = ReadCells(layer);
             for (int i = 0; i < std::ssize(cells); ++i) {
                 // The top bits of a cell are its flips.
                 const int tile = int(cells[i] & 0x0FFFFFFF) - first;
                 if (tile < 0) continue;
-                tiles_.push_back({.position = {i % across * width, i / across * height},
-                                  .source = Rect{tile % columns * width, tile / columns * height, width, height},
-                                  .flip = SpriteEffects(cells[i] >> 31 | (cells[i] >> 29 & 2))});
+                const bool mirrorX = cells[i] >> 31, mirrorY = cells[i] >> 30 & 1, diagonal = cells[i] >> 29 & 1;
+                // A flip about the diagonal is a vertical flip and then a quarter turn.
+                const int flip = diagonal ? int(mirrorY) | int(!mirrorX) << 1 : int(mirrorX) | int(mirrorY) << 1;
+                tiles_.push_back({.position = (Vector2(i % across, i / across) + 0.5f) * cell,
+                                  .source = Rect{margin + tile % columns * (width + spacing),
+                                                 margin + tile / columns * (height + spacing), width, height},
+                                  .rotation = diagonal ? std::numbers::pi_v<float> / 2 : 0,
+                                  .origin = cell / 2.0f,
+                                  .flip = SpriteEffects(flip)});
             }
         }
     }
