@@ -92,6 +92,12 @@ TEST_F(Limits, CountsPastTheirLimitsAreNamed) {
     for (int page = 0; page <= 256; ++page) font += fmt::format("\npage id={} file=a", page);
     ExpectRefused("more than 256 pages", [&] { SpriteFont::FromMemory(device_, Pack(font)); });
 
+    ByteVector png = fuzz::PictureSeeds()[5];
+    const ByteVector hugeText = Pack("\4\0\0\1tEXt"sv);
+    png.insert(png.begin() + 33, hugeText.begin(), hugeText.end());
+    png.resize(65 << 20);
+    ExpectRefused("limit of 67108864 bytes", [&] { Image::FromMemory(png); });
+
     // A progressive JPEG of one grey block, whose every scan gives its mean again.
     const auto jpeg = [](int scans) {
         return Pack("\xFF\xD8\xFF\xDB\0\x43\0"sv, Repeated("\1", 64), "\xFF\xC2\0\x0B\x08\0\x08\0\x08\1\1\x11\0"sv,

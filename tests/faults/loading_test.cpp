@@ -52,7 +52,8 @@ protected:
 
     template <class Asset>
     void StarveFile(const ByteVector& file, const auto&... options) {
-        Starve([&](GraphicsDevice& device) { Asset::FromMemory(device, file, options...); });
+        for (const Lasting lasting : kBothKinds)
+            Starve([&](GraphicsDevice& device) { Asset::FromMemory(device, file, options...); }, lasting);
     }
 
     ScratchFolder folder_;

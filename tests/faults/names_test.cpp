@@ -18,6 +18,7 @@ using namespace std::string_view_literals;
 using testing::HasSubstr;
 
 /// Escape, bell, return, delete, the one-character CSI, a right-to-left override, and two bytes that are not UTF-8.
+// NOLINTNEXTLINE(misc-misleading-bidirectional): it is written as escapes
 constexpr std::string_view kName = "mark\x1B[2J\a\r\x7F\xC2\x9B\xE2\x80\xAE\xFF\xC3";
 
 /// Whatever is outside ASCII in these tests ought to be escaped.

@@ -97,8 +97,12 @@ std::optional<Image> DecodeTrueColor(Bytes file, const spng_ihdr& header) {
     return Image(int(width), int(height), std::move(pixels));
 }
 
+constexpr std::size_t kMaxMetadataBytes = 64 << 20;
+
 void Check(int error) {
     if (error == SPNG_EMEM) throw std::bad_alloc();
+    if (error == SPNG_ECHUNK_LIMITS)
+        Fail<LoadError>("its metadata is past the limit of {} bytes, or has too many chunks", kMaxMetadataBytes);
     if (error) Fail<LoadError>("damaged PNG: {}", spng_strerror(error));
 }
 
@@ -109,7 +113,6 @@ struct Png {
 
     explicit Png(Bytes file) {
         if (!context) throw std::bad_alloc();
-        constexpr std::size_t kMaxMetadataBytes = 64 << 20;
         Check(spng_set_chunk_limits(context.get(), kMaxMetadataBytes, kMaxMetadataBytes));
         Check(spng_set_png_buffer(context.get(), file.data(), file.size()));
         Check(spng_get_ihdr(context.get(), &header));

@@ -17,14 +17,23 @@ struct MemoryFile : mspack_file {
     std::size_t position = 0;
 };
 
+/// libmspack reports some failed allocations as damage, and hands its callbacks copies of the mspack_system, so that
+/// cannot hold the flag.
+thread_local bool outOfMemory = false;
+
+auto* Noted(auto* block) {
+    outOfMemory = outOfMemory || !block;
+    return block;
+}
+
 void IgnoreMessage(mspack_file*, const char*, ...) {}
 
 /// Serves libmspack from memory: a file's "name" is the address of its vector.
 mspack_system MemorySystem() {
     return {
         .open = [](mspack_system*, const char* name, int) -> mspack_file* {
-            return new (std::nothrow)
-                MemoryFile{{}, reinterpret_cast<std::vector<std::byte>*>(const_cast<char*>(name))};
+            auto* bytes = reinterpret_cast<std::vector<std::byte>*>(const_cast<char*>(name));
+            return Noted(new (std::nothrow) MemoryFile{{}, bytes});
         },
         .close = [](mspack_file* file) { delete static_cast<MemoryFile*>(file); },
         .read =
@@ -54,7 +63,7 @@ mspack_system MemorySystem() {
             },
         .tell = [](mspack_file* file) { return off_t(static_cast<MemoryFile*>(file)->position); },
         .message = IgnoreMessage,
-        .alloc = [](mspack_system*, std::size_t size) { return std::calloc(1, size); },
+        .alloc = [](mspack_system*, std::size_t size) { return Noted(std::calloc(1, size)); },
         .free = std::free,
         .copy = [](void* source, void* destination, std::size_t size) { std::memcpy(destination, source, size); },
     };
@@ -100,6 +109,7 @@ std::vector<std::byte> WrapInCabinet(Bytes packed, std::size_t size) {
 std::vector<std::byte> DecompressLzx(Bytes packed, std::size_t size) {
     std::vector<std::byte> wrapped = WrapInCabinet(packed, size), unpacked;
     mspack_system system = MemorySystem();
+    outOfMemory = false;
     const std::unique_ptr<mscab_decompressor, decltype(&mspack_destroy_cab_decompressor)> owner(
         mspack_create_cab_decompressor(&system), mspack_destroy_cab_decompressor);
     mscab_decompressor* decompressor = owner.get();
@@ -111,7 +121,7 @@ std::vector<std::byte> DecompressLzx(Bytes packed, std::size_t size) {
         error = decompressor->extract(decompressor, cabinet->files, reinterpret_cast<const char*>(&unpacked));
         decompressor->close(decompressor, cabinet);
     }
-    if (error == MSPACK_ERR_NOMEMORY || error == MSPACK_ERR_WRITE) throw std::bad_alloc();
+    if (outOfMemory || error == MSPACK_ERR_WRITE) throw std::bad_alloc();
     if (error || unpacked.size() != size) Fail<LoadError>("its LZX data is damaged");
     return unpacked;
 }
