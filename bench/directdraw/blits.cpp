@@ -3,7 +3,6 @@
 #include <ddraw.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <random>
 
@@ -79,10 +78,12 @@ struct Picture {
 /// In microseconds a blit; infinite if one fails.
 template <class Blit>
 double Time(const Workload& work, const Blit& blit) {
-    const auto start = std::chrono::steady_clock::now();
-    for (int i = 0; i < work.count; ++i)
-        if (!blit(i * 37 % (kWidth - work.toWidth + 1), i * 53 % (kHeight - work.toHeight + 1))) return HUGE_VAL;
-    return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() / work.count;
+    bool drawn = true;
+    const double milliseconds = bench::Milliseconds([&] {
+        for (int i = 0; i < work.count; ++i)
+            drawn &= blit(i * 37 % (kWidth - work.toWidth + 1), i * 53 % (kHeight - work.toHeight + 1));
+    });
+    return drawn ? 1000 * milliseconds / work.count : HUGE_VAL;
 }
 
 bool Compare(IDirectDraw* draw, const Workload& work, int fromBits, int toBits) {

@@ -1,6 +1,7 @@
 #include "directdraw/blit_kernels.hpp"
 
 #include <cstring>
+#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "directdraw/blit_kernels.cpp"
@@ -115,6 +116,36 @@ void ShuffleRow(const uint8_t* from, const Shuffle& shuffle, uint8_t* to) {
     kByLoads[shuffle.loads - 1](from, shuffle, to);
 }
 
+/// The loop over one piece is unrolled.
+template <class T>
+void PickEach(const uint8_t* row, std::span<const std::int32_t> columns, uint8_t* to) {
+    constexpr std::size_t kPerPiece = kShuffleBytes / sizeof(T);
+    for (std::size_t first = 0; first < columns.size(); first += kPerPiece, to += kShuffleBytes) {
+        [&]<std::size_t... kIndex>(std::index_sequence<kIndex...>) {
+            (std::memcpy(to + kIndex * sizeof(T), row + columns[first + kIndex], sizeof(T)), ...);
+        }(std::make_index_sequence<kPerPiece>());
+    }
+}
+
+/// One load brings two columns, and one store takes a piece.
+void PickWords(const uint8_t* row, std::span<const std::int32_t> columns, uint8_t* to) {
+    const hn::FixedTag<uint32_t, 4> d;
+    const hn::Repartition<std::uint64_t, decltype(d)> pairs;
+    const auto two = [&](std::size_t first) HWY_ATTR {
+        std::uint64_t both = 0;
+        std::memcpy(&both, &columns[first], sizeof both);
+        const auto at = [&](uint32_t column)
+                            HWY_ATTR { return hn::Set(d, *reinterpret_cast<const uint32_t*>(row + column)); };
+        return hn::BitCast(pairs, hn::OddEven(at(uint32_t(both >> 32)), at(uint32_t(both))));
+    };
+    for (std::size_t first = 0; first < columns.size(); first += 4, to += kShuffleBytes)
+        hn::StoreU(hn::BitCast(d, hn::OddEven(two(first + 2), two(first))), d, reinterpret_cast<uint32_t*>(to));
+}
+
+void Pick(const uint8_t* row, std::span<const std::int32_t> columns, int pixelBytes, uint8_t* to) {
+    (pixelBytes == 1 ? PickEach<uint8_t> : pixelBytes == 2 ? PickEach<uint16_t> : PickWords)(row, columns, to);
+}
+
 /// The channel of `kBits` bits at bit 5, times 255 over its largest value, to the nearest.
 template <int kBits, class D>
 HWY_INLINE hn::Vec<D> Widen(D d, hn::Vec<D> pixels) {
@@ -188,7 +219,7 @@ void Convert(const Block& block, Format from, Format to, const ColorTable* color
     else ConvertTo<8>(block, from, colors);
 }
 
-constexpr BlitKernels kKernels{Fill, Copy, ShuffleRow, Convert};
+constexpr BlitKernels kKernels{Fill, Copy, ShuffleRow, Pick, Convert};
 
 }  // namespace tessera::directdraw::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

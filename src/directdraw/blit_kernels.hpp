@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "directdraw/bitmap.hpp"
 #include "simd/level.hpp"
@@ -41,6 +42,8 @@ struct BlitKernels {
     void (*copy)(const Block& block, int pixelBytes, ColorKey source, ColorKey destination);
     /// Writes whole pieces.
     void (*shuffle)(const std::uint8_t* from, const Shuffle& shuffle, std::uint8_t* to);
+    /// The same for pixels that are too far apart to shuffle. `columns` has the byte at which each starts.
+    void (*pick)(const std::uint8_t* from, std::span<const std::int32_t> columns, int pixelBytes, std::uint8_t* to);
     /// To any format but Indexed8, from which it needs `colors`.
     void (*convert)(const Block& block, Format from, Format to, const ColorTable* colors);
 };

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <utility>
 
 namespace tessera::directdraw {
 namespace {
@@ -26,17 +25,6 @@ private:
 bool KeepsColumns(const Blit& blit) { return blit.from.width == blit.to.width && !blit.mirrorX; }
 bool KeepsRows(const Blit& blit) { return blit.from.height == blit.to.height && !blit.mirrorY; }
 bool IsKeyed(const Blit& blit) { return blit.sourceKey.mask || blit.destinationKey.mask; }
-
-/// `columns` holds whole pieces, and a loop over one of them is unrolled.
-template <class T>
-void PickEach(const std::uint8_t* row, std::span<const std::int32_t> columns, std::uint8_t* to) {
-    constexpr std::size_t kPerPiece = kShuffleBytes / sizeof(T);
-    for (std::size_t first = 0; first < columns.size(); first += kPerPiece, to += kShuffleBytes) {
-        [&]<std::size_t... kIndex>(std::index_sequence<kIndex...>) {
-            (std::memcpy(to + kIndex * sizeof(T), row + columns[first + kIndex], sizeof(T)), ...);
-        }(std::make_index_sequence<kPerPiece>());
-    }
-}
 
 }  // namespace
 
@@ -139,9 +127,7 @@ void Blitter::PlanColumns(const Blit& blit, const Rect& part) {
 
 void Blitter::PickColumns(const std::uint8_t* row, int pixelBytes, std::uint8_t* to) const {
     if (shuffle_.loads) kernels_.shuffle(row, shuffle_, to);
-    else if (pixelBytes == 1) PickEach<std::uint8_t>(row, columns_, to);
-    else if (pixelBytes == 2) PickEach<std::uint16_t>(row, columns_, to);
-    else PickEach<std::uint32_t>(row, columns_, to);
+    else kernels_.pick(row, columns_, pixelBytes, to);
 }
 
 }  // namespace tessera::directdraw
