@@ -139,6 +139,26 @@ private:
                                         run.primitive % std::size_t{kSetupGroup}};
             const Weigher<Wide, kPerspective> weigher(primitive, planes);
             const std::uint16_t* const places = pixels + first;
+            if (kPerspective && planes.FacesViewer()) {
+                // One division then serves every pixel, and so do the slopes.
+                const Floats zero = hn::Zero(kFloats), sharedW = weigher.WAt(zero, zero);
+                for (std::size_t v = 0; v < count; ++v)
+                    at[v] =
+                        weigher.At(planes.ColumnsOf(places + v * kLanes), planes.RowsOf(places + v * kLanes), sharedW);
+                for (std::size_t i = begin; i < end; ++i) {
+                    const Varying<Wide> varying(primitive, i);
+                    float* const row = inputs[pipeline.varyings.rows[i]].lanes + first;
+                    for (std::size_t v = 0; v < count; ++v) hn::StoreU(varying.At(at[v]), kFloats, row + v * kLanes);
+                    if (!kSlopes || i >= slopedEnd) continue;
+                    const Floats alongX = varying.Change(weigher.SlopeX({zero, zero}, sharedW)),
+                                 alongY = varying.Change(weigher.SlopeY({zero, zero}, sharedW));
+                    for (std::size_t v = 0; v < count; ++v) {
+                        hn::StoreU(alongX, kFloats, row + v * kLanes + kToSlopeX);
+                        hn::StoreU(alongY, kFloats, row + v * kLanes + kToSlopeY);
+                    }
+                }
+                continue;
+            }
             for (std::size_t v = 0; v < count; ++v) {
                 const Floats columns = planes.ColumnsOf(places + v * kLanes), rows = planes.RowsOf(places + v * kLanes);
                 x[v] = columns;

@@ -43,6 +43,9 @@ struct PlanesOf {
         return hn::ConvertTo(D(), hn::ShiftRight<kTileShift>(Load(pixels))) - Of(&Planes::originY);
     }
 
+    /// All of it has one w, as a billboard does, or anything that is drawn without perspective.
+    HWY_INLINE bool FacesViewer() const { return group.inverseWX[index] == 0 && group.inverseWY[index] == 0; }
+
     HWY_INLINE V DepthAt(V x, V y) const {
         return (Of(&Planes::depth) + Of(&Planes::depthY) * y) + Of(&Planes::depthX) * x;
     }
