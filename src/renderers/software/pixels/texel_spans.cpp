@@ -20,6 +20,15 @@ namespace records = simd::HWY_NAMESPACE;
 
 constexpr std::size_t kVectorBytes = 4 * kLanes;
 
+HWY_NOINLINE void Interleave(const shader::Row* rgba, int count, float* to) {
+    for (int i = 0; i < count; i += kLanes) {
+        const auto [r, g, b, a] = LoadRows(rgba, i).channels;
+        records::StoreRecords({r, g, b, a}, [&](int lane, records::Record record) HWY_ATTR {
+            hn::StoreU(record, records::kRecord, to + 4 * (i + lane));
+        });
+    }
+}
+
 template <SurfaceFormat kFormat>
 struct SpanEntry {
     static constexpr int kTexelBytes = PackingOf(kFormat).bytes;
@@ -45,12 +54,9 @@ struct SpanEntry {
             return;
         }
 #endif
-        for (int i = 0; i < count; i += kLanes) {
-            const auto [r, g, b, a] = Decode<kFormat>(LoadPacked<kTexelBytes>(texels + i * kTexelBytes)).channels;
-            records::StoreRecords({r, g, b, a}, [&](int lane, records::Record record) HWY_ATTR {
-                hn::StoreU(record, records::kRecord, to + 4 * (i + lane));
-            });
-        }
+        shader::Row rgba[4];
+        DecodeSpan(texels, count, rgba);
+        Interleave(rgba, count, to);
     }
 
     static constexpr SpanCodec kValue{DecodeSpan, EncodeSpan, DecodeRecords};

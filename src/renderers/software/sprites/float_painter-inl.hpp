@@ -182,13 +182,13 @@ private:
     /// Adds a vector to the batch, which has `count`, unless it changes nothing. `bits` is zero where it is clear.
     HWY_INLINE void Put(const codec::Rgba& color, Words bits, int x, int y, int end, int& count) {
         const Words inside = hn::VecFromMask(kWords, FirstLanes(end - x));
+        if (!keepsClear_ && IsZero(hn::And(bits, inside))) return;
 #pragma GCC unroll 4
         for (int c = 0; c < 4; ++c)
             hn::Store(hn::Mul(color.channels[c], hn::Set(kFloats, tint_[c])), kFloats, rgba_[c].lanes + count * kLanes);
         hn::Store(inside, kWords, masks_ + count * kLanes);
         offsets_[count] = y * stride_ + x;
-        count += keepsClear_ | !IsZero(hn::And(bits, inside));
-        if (count == kVectors) Flush(std::exchange(count, 0));
+        if (++count == kVectors) Flush(std::exchange(count, 0));
     }
 
     HWY_INLINE void Flush(int count) { blender_.Apply(rgba_, pixels_, count * kLanes, {offsets_, masks_}); }

@@ -215,9 +215,9 @@ private:
             Floats columns = CountFrom(spans.lefts[row]);
             for (int x = spans.lefts[row], right = spans.rights[row]; x < right; x += kLanes) {
                 const Words covered = hn::BitCast(kWords, hn::VecFromMask(kFloats, hn::Lt(columns, end)));
-                count += writer.Write(count, x, columns, top + row, start, covered);
+                // A branch, so that the next vector's stores need not wait for this one's test.
+                if (writer.Write(count, x, columns, top + row, start, covered)) FlushIfFull(++count);
                 columns = hn::Add(columns, hn::Set(kFloats, kLanes));
-                FlushIfFull(count);
             }
         }
         count_ = count;
@@ -284,10 +284,17 @@ private:
     /// What survives is tested only now.
     void Discard(Row& discarded) {
         if (inQuads_) SwapQuads(discarded, count_);
-        for (int slot = 0, lane = 0; slot < count_; ++slot, lane += kLanes) {
-            const Words kept = hn::AndNot(hn::BitCast(kWords, hn::Load(kFloats, discarded.lanes + lane)),
-                                          hn::Load(kWords, masks_ + lane));
-            hn::Store(tests_ ? tests_->Apply(offsets_[slot], kept, depths_[slot]) : kept, kWords, masks_ + lane);
+        const int count = count_;
+        for (int lane = 0; lane < count * kLanes; lane += kLanes) {
+            const Words gone = hn::BitCast(kWords, hn::Load(kFloats, discarded.lanes + lane));
+            hn::Store(hn::AndNot(gone, hn::Load(kWords, masks_ + lane)), kWords, masks_ + lane);
+        }
+        if (!tests_) return;
+        // A copy, which no store can be thought to change.
+        const PixelTests tests = *tests_;
+        for (int slot = 0; slot < count; ++slot) {
+            std::uint32_t* mask = masks_ + slot * kLanes;
+            hn::Store(tests.Apply(offsets_[slot], hn::Load(kWords, mask), depths_[slot]), kWords, mask);
         }
     }
 
