@@ -402,7 +402,9 @@ bool LocateTexels(const Sampler& sampler, const SampleRequest& request, const Ax
 /// The usual fetch, from inside the first level of a flat texture. False, and of no use, if some lane's is not.
 HWY_INLINE bool LocateUsualTexels(const Sampler& sampler, const SampleRequest& request, const Axes at,
                                   Footprints& footprints) {
-    if (sampler.shape != TextureShape::Flat || request.lod || (request.offset[0] | request.offset[1]) != 0)
+    // The filters of a sampler with a border read the coverage, which is not filled here.
+    if (sampler.shape != TextureShape::Flat || sampler.hasBorder || request.lod ||
+        (request.offset[0] | request.offset[1]) != 0)
         return false;
     const TexelLayout layout = sampler.layout;
     Words right = hn::Zero(kWords), bottom = right;
