@@ -68,35 +68,19 @@ HWY_INLINE bool Differs(const std::byte* from, int count, const std::uint32_t* t
     return differs || !hn::AllTrue(wide, hn::Eq(difference, hn::Zero(wide)));
 }
 
-/// Most stores are aligned, so that they touch one cache line.
 template <bool kSwap>
-HWY_INLINE void CopyRun(const std::byte* from, int count, std::uint32_t* to) {
-    const hn::ScalableTag<std::uint32_t> wide;
-    constexpr int kLanes = int(hn::MaxLanes(wide));
-    const auto copy = [=](auto d, int i) HWY_ATTR { hn::StoreU(LoadShown<kSwap>(d, from + i * 4), d, to + i); };
-    if (count < kLanes) return ForEachVector(count, copy);
-    copy(wide, 0);
-    HWY_UNROLL(4)
-    for (int i = kLanes - int(reinterpret_cast<std::uintptr_t>(to) / 4 % kLanes); i < count - kLanes; i += kLanes)
-        copy(wide, i);
-    copy(wide, count - kLanes);
+HWY_INLINE void UpdateTile(const std::byte* from, int count, std::uint32_t* to, std::uint8_t& changed) {
+    if (!changed && !Differs<kSwap>(from, count, to)) return;
+    changed = 1;
+    ForEachVector(count, [=](auto d, int i) HWY_ATTR { hn::StoreU(LoadShown<kSwap>(d, from + i * 4), d, to + i); });
 }
 
 template <bool kSwap>
 void UpdateRow(const std::byte* from, int count, std::uint32_t* to, std::uint8_t* changed) {
     constexpr int kTile = PresentKernels::kTileWidth;
-    int run = 0;
-    for (int x = 0; x < count; x += kTile, ++changed) {
-        if (*changed) continue;
-        if (x + kTile <= count ? Differs<kSwap>(from + x * 4, kTile, to + x)
-                               : Differs<kSwap>(from + x * 4, count - x, to + x)) {
-            *changed = 1;
-            continue;
-        }
-        if (run < x) CopyRun<kSwap>(from + run * 4, x - run, to + run);
-        run = x + kTile;
-    }
-    if (run < count) CopyRun<kSwap>(from + run * 4, count - run, to + run);
+    int x = 0;
+    for (; x + kTile <= count; x += kTile) UpdateTile<kSwap>(from + x * 4, kTile, to + x, *changed++);
+    if (x < count) UpdateTile<kSwap>(from + x * 4, count - x, to + x, *changed);
 }
 
 void Update(const std::byte* from, int count, bool swap, std::uint32_t* to, std::uint8_t* changed) {
