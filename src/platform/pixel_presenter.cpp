@@ -82,7 +82,8 @@ public:
 
     void Present(const PixelBuffer& source, const frame::Presentation& presentation) {
         const auto [target, lost] = window_.MapPixels();
-        if (!target.pixels) return;
+        // A minimised window keeps the pace too, or the program would spin.
+        if (!target.pixels) return Pace();
         const Layout layout{{source.width, source.height},
                             {target.width, target.height},
                             presentation.destination,

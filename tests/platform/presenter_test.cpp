@@ -130,12 +130,15 @@ TEST(Presenter, SendsOnlyWhatChanged) {
 }
 
 TEST(Presenter, KeepsTheSwapIntervalByTheClock) {
-    Screen screen({4, 4});
-    Image picture(4, 4);
-    screen.presenter.Configure({4, 4, 2});
-    const auto begin = std::chrono::steady_clock::now();
-    for (int frame = 0; frame < 4; ++frame) screen.Show(picture, {0, 0, 4, 4}, false);
-    EXPECT_GE(std::chrono::steady_clock::now() - begin, std::chrono::milliseconds(99));
+    for (const bool minimized : {false, true}) {
+        Screen screen({4, 4});
+        screen.window.SetMinimized(minimized);
+        Image picture(4, 4);
+        screen.presenter.Configure({4, 4, 2});
+        const auto begin = std::chrono::steady_clock::now();
+        for (int frame = 0; frame < 4; ++frame) screen.Show(picture, {0, 0, 4, 4}, false);
+        EXPECT_GE(std::chrono::steady_clock::now() - begin, std::chrono::milliseconds(99)) << minimized;
+    }
 }
 
 }  // namespace
