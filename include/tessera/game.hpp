@@ -75,6 +75,10 @@ public:
     void Run(const RunOptions& options = {});
     /// Ends Run: no Update or Draw begins after it.
     void Exit();
+    /// Forgets the time that has passed and the Updates that are owed, so that a long load is not caught up on.
+    void ResetElapsedTime();
+    /// Leaves out the next Draw and Present.
+    void SuppressDraw();
     /// Destroys the device and its window now. The next Run makes new ones. Not allowed during Run.
     void Dispose();
 
@@ -121,7 +125,8 @@ public:
     ~GraphicsDeviceManager();
 
     /// Makes the device if there is none. Otherwise resets it, if its presentation or adapter in `preferred` has
-    /// changed; a change to anything else, such as the renderer, throws InvalidOperationError.
+    /// changed, and gives the window a changed title. A change to anything else, such as the renderer, throws
+    /// InvalidOperationError.
     void ApplyChanges();
     void ToggleFullScreen();
 

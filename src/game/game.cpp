@@ -54,13 +54,17 @@ const InputState& Game::GetInput() const { return state_->input; }
 
 void Game::Exit() { state_->exiting = true; }
 
+void Game::ResetElapsedTime() { state_->resetsTime = true; }
+
+void Game::SuppressDraw() { state_->suppressesDraw = true; }
+
 void Game::Run(const RunOptions& options) {
     if (state_->running) Fail<InvalidOperationError>("the game is already running");
     if (options.frames.value_or(0) < 0) Fail<ArgumentError>("frames cannot be negative, and is {}", *options.frames);
     if (options.offScreen && GetWindow())
         Fail<InvalidOperationError>("the game cannot run off screen: its device has a window already");
     const ScopedFlag running(state_->running);
-    state_->exiting = false;
+    state_->exiting = state_->suppressesDraw = false;
     state_->offScreen = options.offScreen;
     state_->input = {};
 
@@ -94,12 +98,17 @@ void Game::Loop(const RunOptions& options) {
     GameTime time;
     Duration lastDraw{0};
     std::int64_t updates = 0;
-    // The first Update is due at once.
-    Clock::time_point last = Clock::now() - targetElapsedTime;
+    Clock::time_point last;
+    ResetElapsedTime();
 
     for (std::int64_t frames = 0; !state_->exiting && (!options.frames || frames < *options.frames);) {
         if (targetElapsedTime <= Duration(0)) Fail<ArgumentError>("targetElapsedTime must be positive");
         const Clock::time_point now = Clock::now();
+        if (std::exchange(state_->resetsTime, false)) {
+            // One Update is due at once.
+            stepper = {};
+            last = now - targetElapsedTime;
+        }
         const Duration passed = now - std::exchange(last, now);
         std::int64_t steps = 1;
         time.elapsed = targetElapsedTime;
@@ -111,7 +120,7 @@ void Game::Loop(const RunOptions& options) {
         }
 
         time.isRunningSlowly = steps > 1;
-        for (; steps > 0 && !state_->exiting; --steps) {
+        for (; steps > 0 && !state_->exiting && !state_->resetsTime; --steps) {
             if (window) input = window->PollInput();
             else input.ForgetChanges();
             if (options.script) options.script(updates++, input);
@@ -122,8 +131,9 @@ void Game::Loop(const RunOptions& options) {
         }
         if (state_->exiting) return;
 
-        if (window && window->GetPixelSize().IsEmpty()) {
-            if (!isFixedTimeStep) std::this_thread::sleep_for(targetElapsedTime);
+        if (std::exchange(state_->suppressesDraw, false) || (window && window->GetPixelSize().IsEmpty())) {
+            // With no Present to wait for, nothing else would slow the loop.
+            if (!isFixedTimeStep && !options.offScreen) std::this_thread::sleep_for(targetElapsedTime);
             continue;
         }
         Draw({time.total, time.total - std::exchange(lastDraw, time.total), time.isRunningSlowly});

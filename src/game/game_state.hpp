@@ -12,6 +12,8 @@ struct Game::State {
     std::optional<GraphicsDevice> device;
     GraphicsDeviceManager* manager = nullptr;
     InputState input;
+    /// Requests that the loop has yet to act on.
+    bool resetsTime = false, suppressesDraw = false;
     bool running = false, exiting = false, offScreen = false, changingDevice = false;
 };
 

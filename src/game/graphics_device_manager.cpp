@@ -10,18 +10,29 @@ namespace {
 
 /// The first option that differs and that a Reset cannot change; empty if there is none.
 std::string_view FixedDifference(const DeviceOptions& a, const DeviceOptions& b) {
+    const WindowOptions windowA = a.window.value_or(WindowOptions()), windowB = b.window.value_or(WindowOptions());
     const std::pair<std::string_view, bool> options[] = {
         {"renderers", a.renderers != b.renderers},
         {"window", a.window.has_value() != b.window.has_value()},
+        {"window->width", windowA.width != windowB.width},
+        {"window->height", windowA.height != windowB.height},
+        {"window->resizable", windowA.resizable != windowB.resizable},
+        {"window->highDpi", windowA.highDpi != windowB.highDpi},
+        {"window->sdlWindow", windowA.sdlWindow != windowB.sdlWindow},
+        {"window->nativeHandle", windowA.nativeHandle != windowB.nativeHandle},
         {"pixelCenter", a.pixelCenter != b.pixelCenter},
         {"threads", a.threads != b.threads},
         {"profile", a.profile != b.profile},
+        {"allowLowerProfile", a.allowLowerProfile != b.allowLowerProfile},
         {"required", a.required != b.required},
         {"gpuIndex", a.gpuIndex != b.gpuIndex},
         {"renderThread", a.renderThread != b.renderThread},
         {"debug", a.debug != b.debug},
         {"flushEveryCommand", a.flushEveryCommand != b.flushEveryCommand},
         {"capture", a.capture != b.capture},
+        {"settingsFile", a.settingsFile != b.settingsFile},
+        {"arguments", a.arguments != b.arguments},
+        {"useEnvironment", a.useEnvironment != b.useEnvironment},
     };
     for (const auto& [name, differs] : options)
         if (differs) return name;
@@ -60,6 +71,7 @@ struct GraphicsDeviceManager::State {
     /// What the last attempt that succeeded asked for.
     PresentationParameters asked{};
     std::uint32_t adapter = 0;
+    std::string title{};
     Subscription resetting{}, reset{};
     bool attached = false;
 };
@@ -87,6 +99,7 @@ void GraphicsDeviceManager::Attach(GraphicsDevice& device, const DeviceOptions& 
     state_->atCreation = preferred;
     state_->asked = startup::ParametersOf(asked);
     state_->adapter = asked.adapter;
+    if (asked.window) state_->title = asked.window->title;
     state_->resetting = device.Resetting().Subscribe([this] { deviceResetting.Raise(); });
     state_->reset = device.WasReset().Subscribe([this] { deviceReset.Raise(); });
     state_->attached = true;
@@ -123,6 +136,9 @@ void GraphicsDeviceManager::Reset(GraphicsDevice& device, const DeviceOptions& o
     else if (wanted != device.GetPresentationParameters()) device.Reset(wanted);
     state_->asked = asked;
     state_->adapter = options.adapter;
+    if (!options.window || options.window->title == state_->title || device.IsDisposed()) return;
+    if (Window* window = device.GetWindow()) window->SetTitle(options.window->title);
+    state_->title = options.window->title;
 }
 
 void GraphicsDeviceManager::ToggleFullScreen() {

@@ -126,6 +126,27 @@ TEST(Game, DoesNotDrawWhileMinimised) {
     EXPECT_THAT(game.log, ElementsAre("created", "initialize", "load", "update", "update", "update", "draw", "unload"));
 }
 
+TEST(Game, CanForgetALongLoad) {
+    LoggingGame game;
+    game.targetElapsedTime = 1ms;
+    game.update = [&](const GameTime& time) {
+        EXPECT_FALSE(time.isRunningSlowly);
+        std::this_thread::sleep_for(5ms);
+        game.ResetElapsedTime();
+    };
+    game.Run({.frames = 3});
+    EXPECT_EQ(std::ranges::count(game.log, "update"), 3);
+}
+
+TEST(Game, CanLeaveOutADraw) {
+    LoggingGame game;
+    game.Run({.frames = 2, .offScreen = true, .script = [&](std::int64_t update, InputState&) {
+                  if (update == 0) game.SuppressDraw();
+              }});
+    EXPECT_THAT(game.log,
+                ElementsAre("created", "initialize", "load", "update", "update", "draw", "update", "draw", "unload"));
+}
+
 TEST(FixedStepClock, SharesOutTime) {
     game::FixedStepClock clock;
     EXPECT_EQ(clock.Advance(4ms, 10ms, 100ms), 0);
@@ -172,6 +193,19 @@ TEST(Manager, SettlingRaisesNoResetAndEachChangeRaisesOnePair) {
     EXPECT_THAT(game.TakeLog(), ElementsAre("resetting", "reset"));
     game.graphics->preferred.renderThread = true;
     EXPECT_THAT([&] { game.graphics->ApplyChanges(); }, Refuses<InvalidOperationError>("renderThread"));
+}
+
+TEST(Manager, AChangeToTheWindowIsAppliedOrRefused) {
+    LoggingGame game;
+    game.graphics->ApplyChanges();
+    game.graphics->preferred.window->title = "Level 2";
+    game.graphics->ApplyChanges();
+    EXPECT_EQ(game.GetWindow()->GetTitle(), "Level 2");
+    game.GetWindow()->SetTitle("Paused");
+    game.graphics->ApplyChanges();
+    EXPECT_EQ(game.GetWindow()->GetTitle(), "Paused");
+    game.graphics->preferred.window->resizable = false;
+    EXPECT_THAT([&] { game.graphics->ApplyChanges(); }, Refuses<InvalidOperationError>("window->resizable"));
 }
 
 TEST(Manager, EditsWhilePreparingLastOneAttempt) {
