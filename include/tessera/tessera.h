@@ -309,7 +309,6 @@ typedef struct TesseraBatchOptions {
     const TesseraSamplerState* sampler;
     const TesseraDepthStencilState* depthStencil;
     const TesseraRasterizerState* rasterizer;
-    /** Must last until the batch ends. */
     TesseraEffect* effect;
     const float* transform;
     bool clampToSource;

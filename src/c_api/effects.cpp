@@ -1,23 +1,18 @@
 // Effects, whose parameters all go by name.
+#include "c_api/effects.hpp"
+
 #include <fmt/ranges.h>
 
 #include <glm/mat3x3.hpp>
 
 #include "base/overloaded.hpp"
 #include "c_api/values.hpp"
-#include "tessera/compiled_effect.hpp"
-#include "tessera/pbr_effect.hpp"
-#include "tessera/shader_effect.hpp"
 #include "tessera/stock_effects.hpp"
 
 using namespace tessera;
 using namespace tessera::c_api;
 
 namespace {
-
-/// One of a stock effect's parameters.
-using Field = std::variant<float*, int*, bool*, Vector3*, Vector4*, Matrix*, CompareFunction*, PbrAlphaMode*,
-                           std::vector<Matrix>*, std::optional<Texture2D>*, std::optional<TextureCube>*>;
 
 /// Calls `visit(name, field)` for each.
 void ForEachField(Effect& effect, auto visit) {
@@ -50,14 +45,10 @@ void ForEachField(Effect& effect, auto visit) {
     }
 }
 
-Field FindField(Effect& effect, std::string_view name) {
-    std::optional<Field> found;
-    ForEachField(effect, [&](std::string_view known, auto* field) {
-        if (known == name) found = field;
-    });
-    if (found) return *found;
+Field FindField(const TesseraEffect& effect, std::string_view name) {
+    if (const auto found = effect.fields.find(name); found != effect.fields.end()) return found->second;
     std::vector<std::string_view> names;
-    ForEachField(effect, [&](std::string_view known, const void*) { names.push_back(known); });
+    ForEachField(*effect.object, [&](std::string_view known, const void*) { names.push_back(known); });
     Fail<ArgumentError>("the effect has no parameter {:?}; it has {}", name, fmt::join(names, ", "));
 }
 
@@ -66,11 +57,10 @@ Field FindField(Effect& effect, std::string_view name) {
 }
 
 template <class T>
-void Set(Effect& effect, std::string_view name, const void* first, std::size_t count) {
+void Set(const TesseraEffect& effect, std::string_view name, const void* first, std::size_t count) {
     const std::span values = Items(static_cast<const T*>(first), count);
-    if (auto* shader = dynamic_cast<ProgrammableEffect*>(&effect))
-        return count == 1 ? shader->Set(name, values[0]) : shader->Set(name, values);
-    if (auto* compiled = dynamic_cast<CompiledEffect*>(&effect)) {
+    if (auto* shader = effect.shader) return count == 1 ? shader->Set(name, values[0]) : shader->Set(name, values);
+    if (auto* compiled = effect.compiled) {
         if constexpr (std::is_arithmetic_v<T>)
             return compiled->Set(name, std::vector<float>(values.begin(), values.end()));
         else if constexpr (requires { compiled->Set(name, values); }) return compiled->Set(name, values);
@@ -96,7 +86,9 @@ static_assert(kSetters.size() == TESSERA_TYPE_BOOL + 1);
 
 template <class Kind, class... Arguments>
 TesseraEffect* New(TesseraDevice* device, const Arguments&... arguments) {
-    return new TesseraEffect{std::make_unique<Kind>(Get(device), arguments...)};
+    auto effect = std::make_unique<TesseraEffect>(TesseraEffect{std::make_shared<Kind>(Get(device), arguments...)});
+    ForEachField(*effect->object, [&](std::string_view name, auto* field) { effect->fields.emplace(name, field); });
+    return effect.release();
 }
 
 /// In the order of TesseraStockEffect.
@@ -110,8 +102,7 @@ auto Choose(const auto& choices, int index, std::string_view type) {
 }
 
 template <class Part>
-Part& PartOf(TesseraEffect* effect, std::string_view part) {
-    auto* found = dynamic_cast<Part*>(Get(effect).get());
+Part& Needed(Part* found, std::string_view part) {
     if (!found) Fail<ArgumentError>("the effect has no {}", part);
     return *found;
 }
@@ -140,7 +131,7 @@ TesseraResult tessera_effect_create_compiled(TesseraDevice* device, const void* 
 void tessera_effect_destroy(TesseraEffect* effect) { delete effect; }
 
 TesseraResult tessera_effect_set(TesseraEffect* effect, const char* name, int type, const void* values, size_t count) {
-    return Guarded([&] { Choose(kSetters, type, "TesseraValueType")(*Get(effect), NotNull(name), values, count); });
+    return Guarded([&] { Choose(kSetters, type, "TesseraValueType")(*NotNull(effect), NotNull(name), values, count); });
 }
 
 TesseraResult tessera_effect_set_texture(TesseraEffect* effect, const char* name, TesseraTexture* texture) {
@@ -151,18 +142,17 @@ TesseraResult tessera_effect_set_texture(TesseraEffect* effect, const char* name
         const std::string_view parameter = NotNull(name);
         std::optional<Texture> any;
         as(&any);
-        if (auto* shader = dynamic_cast<ProgrammableEffect*>(Get(effect).get()))
-            return shader->SetTexture(parameter, any);
-        if (auto* compiled = dynamic_cast<CompiledEffect*>(Get(effect).get()))
+        if (auto* shader = NotNull(effect)->shader) return shader->SetTexture(parameter, any);
+        if (auto* compiled = effect->compiled)
             return any ? compiled->Set(parameter, *any) : compiled->Set(parameter, nullptr);
-        std::visit(Overloaded{as, [&](const void*) { RefuseValue(parameter); }}, FindField(*Get(effect), parameter));
+        std::visit(Overloaded{as, [&](const void*) { RefuseValue(parameter); }}, FindField(*effect, parameter));
     });
 }
 
 TesseraResult tessera_effect_set_matrices(TesseraEffect* effect, const float* world, const float* view,
                                           const float* projection) {
     return Guarded([&] {
-        auto& matrices = PartOf<EffectMatrices>(effect, "matrices");
+        auto& matrices = Needed(NotNull(effect)->matrices, "matrices");
         if (world) matrices.world = From(world);
         if (view) matrices.view = From(view);
         if (projection) matrices.projection = From(projection);
@@ -170,11 +160,11 @@ TesseraResult tessera_effect_set_matrices(TesseraEffect* effect, const float* wo
 }
 
 TesseraResult tessera_effect_enable_default_lighting(TesseraEffect* effect) {
-    return Guarded([&] { PartOf<EffectLights>(effect, "lights").EnableDefaultLighting(); });
+    return Guarded([&] { Needed(Get(effect)->Lights(), "lights").EnableDefaultLighting(); });
 }
 
 TesseraResult tessera_effect_set_technique(TesseraEffect* effect, const char* name) {
-    return Guarded([&] { PartOf<CompiledEffect>(effect, "techniques").SetTechnique(NotNull(name)); });
+    return Guarded([&] { Needed(NotNull(effect)->compiled, "techniques").SetTechnique(NotNull(name)); });
 }
 
 TesseraResult tessera_effect_pass_count(TesseraEffect* effect, int* count) {

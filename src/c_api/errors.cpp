@@ -1,7 +1,8 @@
 #include "c_api/errors.hpp"
 
-#include <cstdio>
+#include <algorithm>
 #include <new>
+#include <string_view>
 
 namespace tessera::c_api {
 namespace {
@@ -10,7 +11,11 @@ namespace {
 thread_local char lastError[2048];
 
 TesseraResult Failure(TesseraResult result, const std::exception& error) {
-    std::snprintf(lastError, sizeof lastError, "%s", error.what());
+    const std::string_view message = error.what();
+    std::size_t length = std::min(message.size(), sizeof lastError - 1);
+    // A message that is cut short must still be UTF-8.
+    while (length > 0 && length < message.size() && (message[length] & 0xC0) == 0x80) --length;
+    lastError[message.copy(lastError, length)] = '\0';
     return result;
 }
 

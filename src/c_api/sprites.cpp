@@ -1,5 +1,6 @@
 // Fonts and sprite batches.
 #include "base/files.hpp"
+#include "c_api/effects.hpp"
 #include "c_api/values.hpp"
 #include "tessera/sprite_batch.hpp"
 
@@ -11,6 +12,8 @@ struct TesseraFont {
 };
 struct TesseraSpriteBatch {
     SpriteBatch object;
+    /// Since Begin. A language with a collector cannot say when its handle goes.
+    std::shared_ptr<Effect> effect{};
 };
 
 static_assert(TESSERA_SORT_FRONT_TO_BACK == int(SpriteSortMode::FrontToBack));
@@ -53,6 +56,7 @@ TesseraResult tessera_sprite_batch_begin(TesseraSpriteBatch* batch, const Tesser
         if (given.transform) wanted.transform = From(given.transform);
         if (given.palette) wanted.palette = As<Texture2D>(given.palette);
         Get(batch).Begin(wanted);
+        batch->effect = given.effect ? given.effect->object : nullptr;
     });
 }
 
@@ -90,5 +94,8 @@ TesseraResult tessera_sprite_batch_draw_string_placed(TesseraSpriteBatch* batch,
 }
 
 TesseraResult tessera_sprite_batch_end(TesseraSpriteBatch* batch) {
-    return Guarded([&] { Get(batch).End(); });
+    return Guarded([&] {
+        Get(batch).End();
+        batch->effect.reset();
+    });
 }

@@ -4,7 +4,6 @@
 #include <bit>
 #include <cstddef>
 #include <glm/gtc/type_ptr.hpp>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -13,7 +12,6 @@
 
 #include "base/fail.hpp"
 #include "c_api/errors.hpp"
-#include "tessera/effect.hpp"
 #include "tessera/graphics_device.hpp"
 
 struct TesseraDevice {
@@ -28,9 +26,6 @@ struct TesseraTexture {
 };
 struct TesseraBuffer {
     std::variant<tessera::VertexBuffer, tessera::IndexBuffer, tessera::StorageBuffer> object;
-};
-struct TesseraEffect {
-    std::unique_ptr<tessera::Effect> object;
 };
 
 namespace tessera::c_api {

@@ -107,17 +107,17 @@ VertexDeclaration::VertexDeclaration(std::vector<VertexElement> elements, int st
     int end = 0;
     for (const VertexElement& element : elements) {
         device::CheckEnum(element.usage, VertexElementUsage::TessellateFactor, "VertexElementUsage");
-        const std::string name = fmt::format("{}{}", device::NameOf(element.usage), element.usageIndex);
+        const auto name = [&] { return fmt::format("{}{}", device::NameOf(element.usage), element.usageIndex); };
         if (element.usageIndex < 0 || element.usageIndex >= device::kUsageIndices)
-            Fail<ArgumentError>("{} needs a usage index from 0 to {}", name, device::kUsageIndices - 1);
+            Fail<ArgumentError>("{} needs a usage index from 0 to {}", name(), device::kUsageIndices - 1);
         if (element.offset < 0 || element.offset > device::kMaxStride || element.offset % 4 != 0)
-            Fail<ArgumentError>("{} is at offset {}; it must be a multiple of 4, from 0 to {}", name, element.offset,
+            Fail<ArgumentError>("{} is at offset {}; it must be a multiple of 4, from 0 to {}", name(), element.offset,
                                 device::kMaxStride);
         for (const VertexElement& earlier : std::span(std::as_const(elements).data(), &element)) {
             if (earlier.usage == element.usage && earlier.usageIndex == element.usageIndex)
-                Fail<ArgumentError>("the vertex declaration has {} twice", name);
+                Fail<ArgumentError>("the vertex declaration has {} twice", name());
             if (earlier.offset < endOf(element) && element.offset < endOf(earlier))
-                Fail<ArgumentError>("{} overlaps the element at offset {}", name, earlier.offset);
+                Fail<ArgumentError>("{} overlaps the element at offset {}", name(), earlier.offset);
         }
         end = std::max(end, endOf(element));
     }

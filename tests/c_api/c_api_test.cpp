@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <memory>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -393,6 +394,28 @@ TEST_F(CApi, PresentsToAWindowAndPollsIt) {
         EXPECT_THAT(input.keys, Each(false));
     }
     tessera_device_destroy(windowed);
+}
+
+TEST_F(CApi, ABatchKeepsItsEffectUntilItEnds) {
+    auto* effect = Ask<TesseraEffect*>(tessera_effect_create_stock, device_, TESSERA_BASIC_EFFECT);
+    const float blue[] = {0, 0, 1}, toClip[16] = {0.5f, 0, 0, 0, 0, -2, 0, 0, 0, 0, 1, 0, -1, 1, 0, 1};
+    Ok(tessera_effect_set(effect, "diffuseColor", TESSERA_TYPE_VECTOR3, blue, 1));
+    Ok(tessera_effect_set_matrices(effect, nullptr, nullptr, toClip));
+    const TesseraBatchOptions options{.effect = effect};
+    Ok(tessera_sprite_batch_begin(batch_, &options));
+    tessera_effect_destroy(effect);
+    Ok(tessera_sprite_batch_draw(batch_, texture_, &kPlain, 1));
+    Ok(tessera_sprite_batch_end(batch_));
+    EXPECT_THAT(Pixels(), ElementsAre(kBlue, kBlue, kBlack, kBlack));
+}
+
+TEST_F(CApi, ALongMessageIsCutBetweenCharacters) {
+    for (std::string name : {"", "x"}) {
+        for (int letter = 0; letter < 2000; ++letter) name += "é";
+        TesseraBlendState state;
+        EXPECT_EQ(tessera_blend_preset(name.c_str(), &state), TESSERA_ERROR_ARGUMENT);
+        EXPECT_THAT(tessera_last_error(), testing::EndsWith("é"));
+    }
 }
 
 TEST_F(CApi, ErrorsAreCodesWithMessages) {
