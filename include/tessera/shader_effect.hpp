@@ -76,13 +76,17 @@ public:
         if constexpr (std::is_convertible_v<const T&, const Texture&>) {
             SetTexture(uniform, value);
         } else if constexpr (DataRange<const T>) {
-            std::vector<std::uint32_t> words;
-            for (const auto& element : value) Append(words, element);
-            Write(uniform, TypeOf(ElementOf<const T>{}), words);
+            constexpr UniformType kType = TypeOf(static_cast<const ElementOf<const T>*>(nullptr));
+            std::vector<std::uint32_t> words(std::size(value) * kType.rows * kType.columns);
+            std::uint32_t* next = words.data();
+            for (const auto& element : value) Append(next, element);
+            Write(uniform, kType, words);
         } else {
-            std::vector<std::uint32_t> words;
-            Append(words, value);
-            Write(uniform, TypeOf(value), words);
+            constexpr UniformType kType = TypeOf(static_cast<const T*>(nullptr));
+            std::array<std::uint32_t, std::size_t(kType.rows) * kType.columns> words;
+            std::uint32_t* next = words.data();
+            Append(next, value);
+            Write(uniform, kType, words);
         }
     }
 
@@ -119,7 +123,7 @@ private:
 
     template <class T>
         requires std::is_arithmetic_v<T>
-    static constexpr UniformType TypeOf(T) {
+    static constexpr UniformType TypeOf(const T*) {
         using enum UniformType::Scalar;
         return {std::is_floating_point_v<T> ? Float
                 : std::is_same_v<T, bool>   ? Bool
@@ -127,19 +131,19 @@ private:
                                             : Uint};
     }
     template <glm::length_t kRows, class T, glm::qualifier kQualifier>
-    static constexpr UniformType TypeOf(const glm::vec<kRows, T, kQualifier>&) {
-        return {TypeOf(T{}).scalar, kRows};
+    static constexpr UniformType TypeOf(const glm::vec<kRows, T, kQualifier>*) {
+        return {TypeOf(static_cast<const T*>(nullptr)).scalar, kRows};
     }
     template <glm::length_t kColumns, glm::length_t kRows, class T, glm::qualifier kQualifier>
-    static constexpr UniformType TypeOf(const glm::mat<kColumns, kRows, T, kQualifier>&) {
-        return {TypeOf(T{}).scalar, kRows, kColumns};
+    static constexpr UniformType TypeOf(const glm::mat<kColumns, kRows, T, kQualifier>*) {
+        return {TypeOf(static_cast<const T*>(nullptr)).scalar, kRows, kColumns};
     }
-    static constexpr UniformType TypeOf(Color) { return {.rows = 4}; }
+    static constexpr UniformType TypeOf(const Color*) { return {.rows = 4}; }
 
     template <class T>
-    static void Append(std::vector<std::uint32_t>& words, const T& value) {
-        if constexpr (std::is_floating_point_v<T>) words.push_back(std::bit_cast<std::uint32_t>(float(value)));
-        else if constexpr (std::is_integral_v<T>) words.push_back(std::uint32_t(value));
+    static void Append(std::uint32_t*& words, const T& value) {
+        if constexpr (std::is_floating_point_v<T>) *words++ = std::bit_cast<std::uint32_t>(float(value));
+        else if constexpr (std::is_integral_v<T>) *words++ = std::uint32_t(value);
         else if constexpr (std::is_same_v<T, Color>) Append(words, value.ToVector());
         else
             for (glm::length_t index = 0; index < T::length(); ++index) Append(words, value[index]);

@@ -65,6 +65,16 @@ std::size_t OffsetOf(const Uniform& uniform, std::size_t scalar) {
            within % rows * uniform.rowStride;
 }
 
+/// `scalars` go down each column, and there are `rows` of them to a column.
+void WriteElement(const Uniform& uniform, std::size_t element, const void* scalars, int rows, std::byte* bytes) {
+    std::byte* const first = bytes + uniform.offset + element * uniform.arrayStride;
+    const std::size_t columnStride = uniform.columnStride, rowStride = uniform.rowStride;
+    for (int column = 0, columns = uniform.columns, used = uniform.rows; column < columns; ++column)
+        for (int row = 0; row < used; ++row)
+            std::memcpy(first + column * columnStride + row * rowStride,
+                        static_cast<const std::byte*>(scalars) + 4 * (column * rows + row), 4);
+}
+
 bool Holds(const shader::UniformBlock& block, const Uniform& uniform) {
     return uniform.offset >= block.offset && uniform.offset < block.offset + block.bytes;
 }
@@ -180,7 +190,7 @@ bool ProgrammableEffect::ReloadIfChanged() {
     std::vector<WatchedFile> seen;
     std::ranges::transform(watched_, std::back_inserter(seen), WatchedFile::Now, &WatchedFile::path);
     if (seen == watched_) return false;
-    watched_ = std::move(seen);
+    watched_ = seen;
 
     toolkit::Paths read;
     try {
@@ -191,6 +201,10 @@ bool ProgrammableEffect::ReloadIfChanged() {
             if (std::ranges::count(watched_, path, &WatchedFile::path) == 0) watched_.push_back(WatchedFile::Now(path));
         throw;
     }
+    // A file that was saved again during the compilation must still count as changed.
+    for (WatchedFile& file : watched_)
+        if (const auto before = std::ranges::find(seen, file.path, &WatchedFile::path); before != seen.end())
+            file = std::move(*before);
     return true;
 }
 
@@ -218,8 +232,8 @@ void ProgrammableEffect::Write(std::string_view name, UniformType type, std::spa
     }
     for (const auto [index, element] : targets) {
         const Uniform& uniform = reflection.uniforms[index];
-        for (std::size_t scalar = 0; scalar < words.size(); ++scalar)
-            std::memcpy(&bytes_[OffsetOf(uniform, element * ScalarsOf(uniform) + scalar)], &words[scalar], 4);
+        for (std::size_t done = 0, at = element; done < words.size(); done += ScalarsOf(uniform))
+            WriteElement(uniform, at++, &words[done], uniform.rows, bytes_.data());
         assigned_[index] = true;
     }
 }
@@ -252,10 +266,7 @@ void ProgrammableEffect::WriteMatrices(const EffectMatrices& matrices) {
         if (assigned_[index]) continue;
         const Uniform& uniform = loaded_->code->reflection.uniforms[index];
         const Matrix matrix = role->compute(matrices);
-        for (int column = 0; column < uniform.columns; ++column)
-            for (int row = 0; row < uniform.rows; ++row)
-                std::memcpy(&bytes_[uniform.offset + column * uniform.columnStride + row * uniform.rowStride],
-                            &matrix[column][row], 4);
+        WriteElement(uniform, 0, &matrix, 4, bytes_.data());
     }
 }
 

@@ -1,9 +1,13 @@
 // The shape of the frames that the device records, which pixels cannot show.
 #include <numeric>
+#include <string>
+#include <utility>
 
 #include "device/wrapped_device.hpp"
 #include "support/allocation_count.hpp"
 #include "support/conformance.hpp"
+#include "support/scratch_folder.hpp"
+#include "tessera/shader_effect.hpp"
 
 namespace tessera::test {
 namespace {
@@ -120,6 +124,24 @@ TEST(LargeUploads, GoInPiecesThatJoinUp) {
     texture.SetData(texels);
     EXPECT_TRUE(texture.GetData<std::uint32_t>() == texels);
     EXPECT_TRUE(IndexBuffer(device, texels).GetData<std::uint32_t>() == texels);
+}
+
+TEST(Reloading, NoticesASaveThatComesDuringTheCompilation) {
+    const ScratchFolder folder;
+    std::string text = "#version 450\nlayout(location = 0) out vec4 result;\nvoid main() { result = vec4(1); }";
+    // Each is longer than the last, so a coarse clock does not matter.
+    const auto save = [&] { return folder.Write("main.frag", text += '\n'); };
+    bool savesAgain = false;
+    GraphicsDevice device = WrappedDevice({.program = [&](frame::ProgramDesc&) {
+        if (std::exchange(savesAgain, false)) save();
+    }});
+    if (!device.GetCapabilities().Has(Feature::ShaderEffects)) GTEST_SKIP() << "this build has no GLSL compiler";
+    ShaderEffect effect = ShaderEffect::FromFiles(device, {.fragment = save()});
+    save();
+    savesAgain = true;
+    EXPECT_TRUE(effect.ReloadIfChanged());
+    EXPECT_TRUE(effect.ReloadIfChanged());
+    EXPECT_FALSE(effect.ReloadIfChanged());
 }
 
 TEST(LostDevice, SaysSoOnceAndCanBeDisposedFromItsListener) {
