@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/files.hpp"
+#include "device/core.hpp"
 #include "device/effects.hpp"
 #include "tessera/graphics_device.hpp"
 #include "toolkit/xna/states.hpp"
@@ -98,6 +99,11 @@ public:
     }
 
     std::span<const device::TextureSlot> Textures() const { return textures_; }
+
+    void CheckSamplers(const device::Rules& rules) const {
+        for (const std::optional<SamplerBuilder>& sampler : samplers_)
+            if (sampler) rules.Check(sampler->Result());
+    }
 
     void SetSamplers() const {
         for (int slot = 0; slot < int(samplers_.size()); ++slot) {
@@ -228,10 +234,15 @@ void CompiledEffect::OnApply(int pass) {
     }
     for (const State& state : states)
         if (IsSamplerState(state)) slots.Assign(SlotOf(state), state);
+    // Whatever the device would refuse is refused before anything changes.
+    const device::Rules& rules = device::Access::CoreOf(device).rules;
+    slots.CheckSamplers(rules);
     std::optional<RenderStates> render;
     if (std::ranges::any_of(states, IsRenderState)) {
         render = {device.GetBlendState(), device.GetDepthStencilState(), device.GetRasterizerState()};
         AssignRenderStates(states, numbers_, *render);
+        rules.Check(render->blend);
+        (void)rules.Check(render->rasterizer);
     }
 
     device::ApplyProgram(*this, linked.program, 0, linked.uniforms, slots.Textures());

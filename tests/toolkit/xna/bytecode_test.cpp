@@ -381,6 +381,16 @@ CONFORMANCE(Bytecode, APassSetsOnlyTheStatesThatItNames, kCompiled) {
     EXPECT_EQ(device.GetSamplerState(2), SamplerState{.addressV = TextureAddressMode::Clamp});
 }
 
+TEST(CompiledPass, ThatTheDeviceRefusesChangesNothing) {
+    GraphicsDevice device({.width = 1, .height = 1, .renderers = {"software"}, .profile = GraphicsProfile::Reach});
+    // DestBlendAlpha, SeparateAlphaBlendEnable, and AddressV of slot 2.
+    CompiledEffect effect = Make(device, Build("", "", {{101, 2}, {99, 1}, {166, 3, 2}}));
+    EXPECT_THAT([&] { effect.Apply(); }, Throws<NotSupportedError>("separate alpha"));
+    EXPECT_EQ(device.GetSamplerState(2), SamplerState::LinearWrap);
+    EXPECT_THAT([&] { device.DrawUserPrimitives(PrimitiveType::TriangleList, Quad({0, 0, 1, 1}, Color::Red)); },
+                Throws<InvalidOperationError>("needs an effect"));
+}
+
 CONFORMANCE(Bytecode, WhatXnaLacksIsRefusedByName, kCompiled) {
     // AlphaTestEnable, then FillMode as points.
     EXPECT_THAT([&] { Make(device, Build("", "", {{4, 1}})); }, Throws<LoadError>("state 4"));
