@@ -31,9 +31,10 @@ inline Color Premultiplied(ImU32 packed) {
 class Occupancy {
 public:
     void Reset(const Viewport& viewport) {
-        last_ = {viewport.width - 1, viewport.height - 1};
-        words_ = viewport.width / kCell / 64 + 1;
-        cells_.assign(std::size_t(words_) * (viewport.height / kCell + 1), 0);
+        const int width = std::max(viewport.width, 1), height = std::max(viewport.height, 1);
+        last_ = {width - 1, height - 1};
+        words_ = width / kCell / 64 + 1;
+        cells_.assign(std::size_t(words_) * (height / kCell + 1), 0);
     }
     void Mark(Vector2 low, Vector2 high) {
         ForEachWord(low, high, [](std::uint64_t& word, std::uint64_t bits) { word |= bits; });
