@@ -83,7 +83,7 @@ std::uint32_t NormalBits(const PbrEffect& effect) {
 
 void PbrEffect::OnApply(int /*pass*/) {
     PbrBlock block;
-    block.surface = SurfaceOf(*this, *this, baseColor);
+    block.surface.Set(*this, *this, Load(baseColor));
     block.lighting.SetEye(view);
     block.lighting.specularPower = 0;
     block.material = {.emissive = emissiveColor,
@@ -94,12 +94,13 @@ void PbrEffect::OnApply(int /*pass*/) {
                       .roughness = roughness,
                       .normalScale = normalScale,
                       .occlusionStrength = occlusionStrength,
-                      .lightCount = block.lighting.SetLights(*this, Vector3(1), Vector3(0)),
+                      .lightCount = block.lighting.SetLights(*this, Load(Vector3(1)), Load(Vector3(0))),
                       .alphaCutoff = alphaCutoff,
                       .blends = alphaMode == PbrAlphaMode::Blend,
                       .srgbOutput = srgbOutput,
                       .counterClockwiseFront = counterClockwiseFront,
                       .handedness = block.lighting.SetWorld(world) < 0 ? -1.0f : 1.0f};
+    block.lighting.ClearLightsFrom(block.material.lightCount);
     const void* end = bones.empty() ? &block.skin : block.skin.Set(bones, "PbrEffect");
     Slots slots;
     const std::uint32_t variant = SetMaps(*this, block.material, slots) | NormalBits(*this) |

@@ -31,27 +31,30 @@ struct LitBlock {
     LightingBlock lighting;
 };
 
-/// Inlined, since copying the block just after writing it in pieces would stall.
-[[gnu::always_inline]] inline SurfaceBlock PremultipliedSurface(const ClassicEffect& effect, Vector3 color) {
-    return SurfaceOf(effect, effect, Vector4(color * effect.alpha, effect.alpha));
+[[gnu::always_inline]] inline void SetPremultiplied(SurfaceBlock& surface, const ClassicEffect& effect, Lanes color) {
+    surface.Set(effect, effect, Pick<0, 1, 2, 7>(color, Lanes{1, 1, 1, 1}) * effect.alpha);
 }
 
-/// Fills all but the eye and the specular power, and returns the variant's bits.
-std::uint32_t SetDiffuse(LitBlock& block, const ClassicEffect& effect, const EffectLights& lights, Vector3 emissive,
-                         Vector3 specular) {
-    block.surface = PremultipliedSurface(effect, emissive + lights.ambientLightColor * effect.diffuseColor);
+std::uint32_t LightsOf(std::uint32_t variant) { return variant / kOneLight & 3; }
+
+/// Fills all but the eye, the specular power and the lights that are off, and returns the variant's bits.
+[[gnu::always_inline]] inline std::uint32_t SetDiffuse(LitBlock& block, const ClassicEffect& effect,
+                                                       const EffectLights& lights, Lanes emissive, Lanes specular) {
+    const Lanes diffuse = Load(effect.diffuseColor);
+    SetPremultiplied(block.surface, effect, emissive + Load(lights.ambientLightColor) * diffuse);
     block.lighting.SetWorld(effect.world);
     block.lighting.eye = Vector3(0);
     block.lighting.specularPower = 1;
-    const std::uint32_t count = block.lighting.SetLights(lights, effect.diffuseColor * effect.alpha, specular);
+    const std::uint32_t count = block.lighting.SetLights(lights, diffuse * effect.alpha, specular);
     return count * kOneLight | If(effect.fogEnabled, kFog);
 }
 
 std::uint32_t SetPhong(LitBlock& block, const ClassicEffect& effect, const PhongLighting& phong) {
-    const std::uint32_t variant = SetDiffuse(block, effect, phong, phong.emissiveColor, phong.specularColor) |
-                                  If(phong.preferPerPixelLighting, kPerPixel);
-    const auto shines = [](const LightBlock& light) { return light.specular != Vector4(0); };
-    if (std::ranges::none_of(block.lighting.lights, shines)) return variant;
+    const std::uint32_t variant =
+        SetDiffuse(block, effect, phong, Load(phong.emissiveColor), Load(phong.specularColor)) |
+        If(phong.preferPerPixelLighting, kPerPixel);
+    const auto shines = [](const LightBlock& light) { return Vector3(light.specular) != Vector3(0); };
+    if (std::ranges::none_of(std::span(block.lighting.lights.data(), LightsOf(variant)), shines)) return variant;
     block.lighting.SetEye(effect.view);
     block.lighting.specularPower = phong.specularPower;
     return variant | kSpecular;
@@ -84,27 +87,31 @@ void BasicEffect::OnApply(int /*pass*/) {
     const std::uint32_t inputs = If(vertexColorEnabled, kVertexColor) | If(texture.has_value(), kTextured);
     const TextureSlot slots[] = {{0, OrNull(texture)}};
     if (!lightingEnabled) {
-        const SurfaceBlock surface = PremultipliedSurface(*this, diffuseColor + emissiveColor);
+        SurfaceBlock surface;
+        SetPremultiplied(surface, *this, Load(diffuseColor) + Load(emissiveColor));
         return ApplyStockProgram(*this, StockEffect::Basic, inputs | If(fogEnabled, kFog), BytesOf(surface), slots);
     }
     LitBlock block;
     const std::uint32_t variant = inputs | SetPhong(block, *this, *this);
-    const LightBlock* endOfLights = block.lighting.lights.data() + (variant / kOneLight & 3);
+    const LightBlock* endOfLights = block.lighting.lights.data() + LightsOf(variant);
     ApplyStockProgram(*this, StockEffect::Basic, variant, BytesUpTo(block, endOfLights), slots);
 }
 
 void AlphaTestEffect::OnApply(int /*pass*/) {
-    const struct {
+    struct {
         SurfaceBlock surface;
         Vector4 interval;
-    } block{PremultipliedSurface(*this, diffuseColor), AlphaInterval(alphaFunction, referenceAlpha)};
+    } block;
+    SetPremultiplied(block.surface, *this, Load(diffuseColor));
+    block.interval = AlphaInterval(alphaFunction, referenceAlpha);
     const TextureSlot slots[] = {{0, OrNull(texture)}};
     ApplyStockProgram(*this, StockEffect::AlphaTest, If(fogEnabled, kFog) | If(vertexColorEnabled, kVertexColor),
                       BytesOf(block), slots);
 }
 
 void DualTextureEffect::OnApply(int /*pass*/) {
-    const SurfaceBlock surface = PremultipliedSurface(*this, diffuseColor);
+    SurfaceBlock surface;
+    SetPremultiplied(surface, *this, Load(diffuseColor));
     const TextureSlot slots[] = {{0, OrNull(texture)}, {1, OrNull(texture2)}};
     ApplyStockProgram(*this, StockEffect::DualTexture, If(fogEnabled, kFog) | If(vertexColorEnabled, kVertexColor),
                       BytesOf(surface), slots);
@@ -116,7 +123,8 @@ void EnvironmentMapEffect::OnApply(int /*pass*/) {
         LitBlock lit;
         Vector4 specularAndAmount, fresnel;
     } block;
-    const std::uint32_t variant = SetDiffuse(block.lit, *this, *this, emissiveColor, Vector3(0));
+    const std::uint32_t variant = SetDiffuse(block.lit, *this, *this, Load(emissiveColor), Load(Vector3(0)));
+    block.lit.lighting.ClearLightsFrom(LightsOf(variant));
     block.lit.lighting.SetEye(view);
     block.specularAndAmount = Vector4(environmentMapSpecular, environmentMapAmount);
     block.fresnel = Vector4(fresnelFactor);
@@ -136,6 +144,7 @@ void SkinnedEffect::OnApply(int /*pass*/) {
     const void* end = block.skin.Set(bones, "SkinnedEffect");
     const std::uint32_t variant = SetPhong(block.lit, *this, *this) | If(weightsPerVertex == 2, kTwoWeights) |
                                   If(weightsPerVertex == 4, kFourWeights);
+    block.lit.lighting.ClearLightsFrom(LightsOf(variant));
     const TextureSlot slots[] = {{0, OrNull(texture)}};
     ApplyStockProgram(*this, StockEffect::Skinned, variant, BytesUpTo(block, end), slots);
 }
