@@ -44,8 +44,7 @@ std::shared_ptr<TextureState> Core::MakeBackBuffer(const PresentationParameters&
          .height = parameters.height,
          .format = parameters.format,
          .samples = parameters.samples,
-         .renderTarget = true,
-         .sampled = false},
+         .renderTarget = true},
         parameters.depth,
         parameters.discardContents ? RenderTargetUsage::DiscardContents : RenderTargetUsage::PreserveContents);
     backBuffer->internal = true;
