@@ -1,7 +1,8 @@
 tessera_module(
   device
   HOT
-  SOURCES draws.cpp
+  SOURCES buffers.cpp
+          draws.cpp
           effects.cpp
           graphics_device.cpp
           pipeline.cpp
@@ -15,8 +16,7 @@ tessera_module(
 find_package(nlohmann_json CONFIG REQUIRED)
 tessera_module(
   device_setup
-  SOURCES buffers.cpp
-          capability_report.cpp
+  SOURCES capability_report.cpp
           core.cpp
           draw_claim.cpp
           presentation.cpp

@@ -17,7 +17,7 @@ namespace tessera::device {
 /// What presentation.cpp keeps between calls.
 struct Presenter;
 
-class Core {
+class Core : public std::enable_shared_from_this<Core> {
 public:
     Core(GraphicsDevice& owner, const DeviceOptions& options, const startup::Environment& environment);
     Core(const Core&) = delete;

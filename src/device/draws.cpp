@@ -35,11 +35,15 @@ int WholePrimitives(std::string_view call, PrimitiveType type, std::int64_t elem
     return int((elements - first) / step) + 1;
 }
 
+// Apart from its check, which then keeps its numbers in registers.
+[[noreturn, gnu::cold]] void FailRange(std::string_view call, std::string_view things, std::int64_t first,
+                                       std::int64_t count, std::int64_t available) {
+    Fail<ArgumentError>("{} reads {} {} from number {} on, but there are {}", call, count, things, first, available);
+}
+
 void CheckRange(std::string_view call, std::string_view things, std::int64_t first, std::int64_t count,
                 std::int64_t available) {
-    if (first < 0 || first + count > available)
-        Fail<ArgumentError>("{} reads {} {} from number {} on, but there are {}", call, count, things, first,
-                            available);
+    if (first < 0 || first + count > available) FailRange(call, things, first, count, available);
 }
 
 }  // namespace
@@ -99,10 +103,14 @@ void Pipeline::TranslateStreams(int firstInstance) {
         recorder_.Use(state);
         const auto stride = std::uint32_t(buffer.Declaration().Stride());
         const std::uint32_t start = (offset + (frequency > 0 ? firstInstance : 0)) * stride;
-        streams.push_back(
-            {{state.id, {start, std::uint32_t(buffer.SizeInBytes()) - start}}, stride, unsigned(frequency)});
+        // In place, since a copy of fields that were just written one by one would stall.
+        frame::VertexStream& stream = streams.emplace_back();
+        stream.records.buffer = state.id;
+        stream.records.bytes = {start, std::uint32_t(buffer.SizeInBytes()) - start};
+        stream.stride = stride;
+        stream.frequency = frequency;
     }
-    streamRange_ = Recorder::InternTail(streams, first);
+    streamRange_.Set(Recorder::InternTail(streams, first));
     streamFirstInstance_ = firstInstance;
 }
 
@@ -158,7 +166,7 @@ void Pipeline::Draw(const BufferDraw& call) {
     Commit<frame::MeshGeometry>([&](frame::MeshGeometry& mesh) {
         mesh.type = call.type;
         mesh.attributes = bufferLayout_;
-        mesh.streams = streamRange_;
+        mesh.streams = streamRange_.Get();
         if (indices) {
             recorder_.Use(*indices);
             mesh.indexSize = indices_->ElementSize();

@@ -45,10 +45,14 @@ frame::ProgramId Pipeline::VariantOf(Program& program, std::uint32_t variant) {
 }
 
 void Pipeline::Apply(const std::shared_ptr<Program>& program, std::uint32_t variant,
-                     std::span<const std::byte> uniforms, std::span<const TextureSlot> textures) {
+                     std::span<const std::byte> uniforms, const TextureSlots& textures) {
     const bool stub = program->stub && rules_.Stubs(FeatureOf(program->options.origin), "Effect::Apply");
-    for (const auto& [slot, texture] : textures)
+    bool rebinds = false;
+    for (const auto& [slot, texture] : textures) {
+        if (Holds(slot, texture)) continue;
         if (texture) CheckTexture(slot, *texture);
+        rebinds = true;
+    }
 
     AppliedProgram& applied = program->code->compute.empty() ? graphics_ : compute_;
     if (applied.program != program || applied.variant != variant) {
@@ -62,7 +66,8 @@ void Pipeline::Apply(const std::shared_ptr<Program>& program, std::uint32_t vari
     applied.usedBytes = std::min(uniforms.size(), applied.uniforms.size());
     std::copy_n(uniforms.begin(), applied.usedBytes, applied.uniforms.begin());
     stale_ |= kUniforms;
-    for (const auto& [slot, texture] : textures) StoreTexture(slot, texture);
+    if (rebinds)
+        for (const auto& [slot, texture] : textures) StoreTexture(slot, texture);
     if (stub) rules_.Warn("Effect::Apply");
 }
 
@@ -109,12 +114,12 @@ std::shared_ptr<Program> MakeProgram(const GraphicsResource& owner, std::shared_
 }
 
 void ApplyProgram(const GraphicsResource& owner, const std::shared_ptr<Program>& program, std::uint32_t variant,
-                  std::span<const std::byte> uniforms, std::span<const TextureSlot> textures) {
+                  std::span<const std::byte> uniforms, const TextureSlots& textures) {
     Live(owner).core->pipeline.Apply(program, variant, uniforms, textures);
 }
 
 void ApplyStockProgram(const GraphicsResource& owner, shader::StockEffect effect, std::uint32_t variant,
-                       std::span<const std::byte> uniforms, std::span<const TextureSlot> textures) {
+                       std::span<const std::byte> uniforms, const TextureSlots& textures) {
     Pipeline& pipeline = Live(owner).core->pipeline;
     pipeline.Apply(pipeline.Stock(effect), variant, uniforms, textures);
 }

@@ -36,14 +36,17 @@ struct TextureSlot {
     const Texture* texture = nullptr;
 };
 
+/// Passed by reference: by value it would go on the stack, where each copy stalls on the stores of the last.
+using TextureSlots = std::span<const TextureSlot>;
+
 /// Makes a program the one that draws use or, if it is a compute program, the one that Dispatch runs. `uniforms` is
 /// copied; if it is shorter than the program's uniform bytes, the rest is unspecified and must not be read. Slots that
 /// `textures` does not name keep what they have. A variant is created on its first use.
 void ApplyProgram(const GraphicsResource& owner, const std::shared_ptr<Program>& program, std::uint32_t variant,
-                  std::span<const std::byte> uniforms, std::span<const TextureSlot> textures = {});
+                  std::span<const std::byte> uniforms, const TextureSlots& textures = {});
 
 /// The same for a stock program, which the device makes once and keeps.
 void ApplyStockProgram(const GraphicsResource& owner, shader::StockEffect effect, std::uint32_t variant,
-                       std::span<const std::byte> uniforms, std::span<const TextureSlot> textures = {});
+                       std::span<const std::byte> uniforms, const TextureSlots& textures = {});
 
 }  // namespace tessera::device

@@ -1,5 +1,7 @@
 #include "device/pipeline.hpp"
 
+#include <algorithm>
+
 namespace tessera::device {
 namespace {
 
@@ -165,9 +167,10 @@ void Pipeline::CatchUpWithRecorder() {
     epoch_ = recorder_.Epoch();
     stale_ = kEverything;
     translatedSamplers_ = 0;
+    statesTranslated_ = 0;
 }
 
-void Pipeline::TranslateState() {
+Pipeline::TranslatedState Pipeline::TranslateState() {
     const Attachments& attached = recorder_.Attached();
     attached.CheckAlive();
     const TargetDescription target = attached.Describe();
@@ -181,13 +184,23 @@ void Pipeline::TranslateState() {
     for (const Attachments::Color& color : attached.Colors()) rules_.CheckOutput(state, color.texture->desc.format);
 
     state.depthStencil = Effective(state_.depthStencil, target.depth);
-    testsDepth_ = state.depthStencil.depthEnable || state.depthStencil.stencilEnable;
     if (state.occlusion && !Query()) state.occlusion = {};
 
     state.clip = Intersect(state.viewport.Bounds(), {0, 0, target.width, target.height});
     if (state.rasterizer.scissorTestEnable) state.clip = Intersect(state.clip, state_.clip);
-    visible_ = !state.clip.IsEmpty() && !attached.IsStub();
-    if (visible_) stateIndex_ = Recorder::Intern(recorder_.frame.states, state);
+    if (state.clip.IsEmpty() || attached.IsStub()) return {};
+    return {Recorder::Intern(recorder_.frame.states, state), true,
+            state.depthStencil.depthEnable || state.depthStencil.stencilEnable};
+}
+
+Pipeline::TranslatedState Pipeline::RecallOrTranslateState() {
+    for (const auto& [asked, known] :
+         std::span(recentStates_.data(), std::min(statesTranslated_, recentStates_.size())))
+        // The scissor rectangle changes most often, and lies near the end.
+        if (asked.clip == state_.clip && asked == state_) return known;
+    const TranslatedState translated = TranslateState();
+    recentStates_[statesTranslated_++ % recentStates_.size()] = {state_, translated};
+    return translated;
 }
 
 std::uint32_t Pipeline::TranslateSampler(int slot, bool compares) {
@@ -271,11 +284,14 @@ frame::Range Pipeline::TranslateStorage(const shader::Reflection& reflection) {
 void Pipeline::Prepare(bool forSprites) {
     CatchUpWithRecorder();
     if (std::exchange(preparedForSprites_, forSprites) != forSprites) stale_ |= kTextures;
-    if (stale_ & kState) TranslateState();
-    if (stale_ & kTextures) shading_.textures = TranslateTextures(graphics_, forSprites);
+    if (stale_ & kState) translated_ = RecallOrTranslateState();
+    if (stale_ & kTextures) {
+        // Another program always makes the textures stale.
+        shading_.program = graphics_.id;
+        shading_.textures = TranslateTextures(graphics_, forSprites);
+    }
     if (stale_ & kStorage) shading_.storage = TranslateStorage(graphics_.program->code->reflection);
-    if (stale_ & kUniforms) shading_.uniforms = TranslateUniforms(graphics_);
-    shading_.program = graphics_.id;
+    if (stale_ & kUniforms) uniforms_.Set(TranslateUniforms(graphics_));
     stale_ &= ~(kState | kTextures | kStorage | kUniforms);
 }
 

@@ -5,6 +5,8 @@
 #pragma once
 
 #include <array>
+#include <bit>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
@@ -87,7 +89,7 @@ public:
     const std::shared_ptr<Program>& Stock(shader::StockEffect effect);
     frame::ProgramId VariantOf(Program& program, std::uint32_t variant);
     void Apply(const std::shared_ptr<Program>& program, std::uint32_t variant, std::span<const std::byte> uniforms,
-               std::span<const TextureSlot> textures);
+               const TextureSlots& textures);
     void Dispatch(std::array<int, 3> groups);
 
     // ---- Meshes (draws.cpp)
@@ -129,11 +131,37 @@ private:
         kEverything = ~0U,
     };
 
+    /// What a state that the program set comes to in the frame.
+    struct TranslatedState {
+        std::uint32_t index = 0;
+        bool visible = false, testsDepth = false;
+    };
+
+    /// A range that a draw reads just after it was made. Two halves, stored apart, would stall the load of both.
+    class FreshRange {
+    public:
+        void Set(frame::Range range) { both_ = std::bit_cast<std::uint64_t>(range); }
+        frame::Range Get() const { return std::bit_cast<frame::Range>(both_); }
+
+    private:
+        std::uint64_t both_ = 0;
+    };
+
+    struct RecentState {
+        frame::RenderState asked;
+        TranslatedState translated;
+    };
+
     struct StorageImage {
         std::shared_ptr<TextureState> texture;
         int level = 0;
     };
 
+    /// Whether the slot has this texture already, and may keep it.
+    bool Holds(int slot, const Texture* texture) const {
+        const TextureState* held = textures_[slot].get();
+        return texture ? held && held == Access::Peek(*texture) && held->core && !held->bound : !held;
+    }
     void CheckTexture(int slot, const Texture& texture) const;
     void StoreTexture(int slot, const Texture* texture);
     void CheckStream(const VertexBuffer& buffer, int vertexOffset, int frequency) const;
@@ -141,9 +169,10 @@ private:
     /// Throws if no effect has been applied.
     const Program& DrawProgram(std::string_view call) const;
     void CatchUpWithRecorder();
-    /// Brings `stateIndex_` and `shading_` up to date. Sprites bring slot 0 themselves.
+    /// Brings `translated_`, `shading_` and `uniforms_` up to date. Sprites bring slot 0 themselves.
     void Prepare(bool forSprites);
-    void TranslateState();
+    TranslatedState TranslateState();
+    TranslatedState RecallOrTranslateState();
     frame::Range TranslateUniforms(const AppliedProgram& applied) {
         return recorder_.AppendUniforms({applied.uniforms.data(), applied.usedBytes},
                                         std::uint32_t(applied.uniforms.size()));
@@ -161,8 +190,8 @@ private:
     /// Records a draw whose geometry `fill` writes, unless it is clipped away.
     template <class Geometry, class Fill>
     void Commit(Fill fill) {
-        if (visible_) {
-            fill(recorder_.AddDraw<Geometry>(stateIndex_, shading_, testsDepth_));
+        if (translated_.visible) {
+            fill(recorder_.AddDraw<Geometry>(translated_.index, shading_, uniforms_.Get(), translated_.testsDepth));
             if (lastProgram_ != graphics_.program) lastProgram_ = graphics_.program;
             lastVariant_ = graphics_.variant;
             lastFilteredHalfFloats_ = filtersHalfFloats_;
@@ -191,13 +220,19 @@ private:
     // The translation so far.
     std::uint64_t epoch_ = 0, bufferEpoch_ = 0;
     unsigned stale_ = kEverything;
-    std::uint32_t stateIndex_ = 0;
+    TranslatedState translated_;
+    /// A ring of this epoch's latest translations, since programs go back and forth between a few states.
+    std::array<RecentState, 4> recentStates_;
+    std::size_t statesTranslated_ = 0;
+    /// Its uniforms are kept apart: they change for nearly every draw, and a copy of all that came just after would
+    /// stall.
     frame::Shading shading_;
-    bool visible_ = false, testsDepth_ = false, preparedForSprites_ = false, filtersHalfFloats_ = false;
+    bool preparedForSprites_ = false, filtersHalfFloats_ = false;
     /// Bit n is set if samplerIndices_[n] is valid.
     unsigned translatedSamplers_ = 0;
     std::array<std::uint32_t, kSamplerSlots> samplerIndices_{};
-    frame::Range bufferLayout_, userLayout_, streamRange_;
+    FreshRange uniforms_, streamRange_;
+    frame::Range bufferLayout_, userLayout_;
     std::optional<VertexDeclaration> userDeclaration_;
     int streamFirstInstance_ = 0;
 

@@ -53,7 +53,7 @@ void Recorder::FreeId(const frame::ResourceId& id) {
 
 template <class IdType, class Create>
 IdType Recorder::CreateWithNewId(std::size_t bytes, Create create) {
-    if (createdBytes_ >= kFlushBytes && registry_.HasRetired()) Flush();
+    if (createdBytes_ >= kFlushBytes && !midCall && registry_.HasRetired()) Flush();
     return Call([&](frame::Renderer& renderer) {
         const auto id = NewId<IdType>();
         try {
@@ -132,10 +132,6 @@ frame::Pass* Recorder::LastPassOf(const TextureState& texture) {
     return texture.lastPassFrame == frame.serial ? &std::get<frame::Pass>(frame.commands[texture.lastPass]) : nullptr;
 }
 
-void Recorder::MakeRoomForCommands(std::size_t count) {
-    frame.commands.reserve(std::bit_ceil(frame.commands.size() + count));
-}
-
 void Recorder::ClosePass() {
     const bool clears = std::ranges::any_of(pass_.colors, &frame::ColorAttachment::clear);
     if (!clears && !passTestsDepth_ && !PassHasDraws()) return;
@@ -195,19 +191,19 @@ void Recorder::SettleNow(TextureState& texture) {
 
 /// Gives the resource storage that the open pass has not used. False if it has all the spares that it may.
 template <class State, class Create>
-bool Recorder::Rename(State& state, std::size_t bytes, Create create) {
-    // The upload that follows must not fail, since the old contents will be gone.
-    MakeRoomForCommands(1);
-    frame.data.reserve(std::bit_ceil(frame.data.size() + std::min(bytes, kUploadPieceBytes) + 16));
+bool Recorder::Rename(State& state, std::size_t storageBytes, std::size_t uploadBytes, Create create) {
     auto& spares = state.spares;
     if (spares.empty() || spares[state.nextSpare].usedInPass == passNumber_) {
-        if (spares.size() >= kMaxSpares || (spares.size() + 1) * bytes > kMaxSpareBytes) return false;
+        if (spares.size() >= kMaxSpares || (spares.size() + 1) * storageBytes > kMaxSpareBytes) return false;
         spares.reserve(spares.size() + 1);
         spares.insert(spares.begin() + state.nextSpare, {create(), 0});
     }
+    // The upload that follows must not fail, since the old contents will be gone.
+    MakeRoomForCommands(1);
+    MakeRoom(frame.data, std::min(uploadBytes, kUploadPieceBytes) + 16);
     std::swap(spares[state.nextSpare].id, state.id);
     std::swap(spares[state.nextSpare].usedInPass, state.usedInPass);
-    state.nextSpare = (state.nextSpare + 1) % spares.size();
+    if (++state.nextSpare == spares.size()) state.nextSpare = 0;
     ++(std::is_same_v<State, BufferState> ? bufferEpoch_ : epoch_);
     return true;
 }
@@ -225,7 +221,7 @@ void Recorder::Upload(TextureState& texture, frame::TextureRegion region, std::s
     Settle(texture);
     if (PassHasUsed(texture)) {
         const bool whole = !desc.renderTarget && desc.levels == 1 && bytes.size() == BytesOf(desc);
-        if (!whole || !Rename(texture, bytes.size(), [&] { return CreateTexture(desc); })) ClosePass();
+        if (!whole || !Rename(texture, bytes.size(), bytes.size(), [&] { return CreateTexture(desc); })) ClosePass();
     }
     region.texture = texture.id;
     statistics.uploadedBytes += bytes.size();
@@ -252,7 +248,8 @@ void Recorder::Upload(BufferState& buffer, std::uint32_t offset, std::span<const
     const bool appends = options == SetDataOptions::NoOverwrite && offset >= buffer.writtenEnd;
     if (PassHasUsed(buffer) && !appends) {
         const bool whole = options == SetDataOptions::Discard || bytes.size() == buffer.desc.bytes;
-        if (!whole || !Rename(buffer, buffer.desc.bytes, [&] { return CreateBuffer(buffer.desc); })) ClosePass();
+        if (!whole || !Rename(buffer, buffer.desc.bytes, bytes.size(), [&] { return CreateBuffer(buffer.desc); }))
+            ClosePass();
     }
     const auto end = std::uint32_t(offset + bytes.size());
     buffer.writtenEnd = options == SetDataOptions::Discard ? end : std::max(end, buffer.writtenEnd);
@@ -261,6 +258,7 @@ void Recorder::Upload(BufferState& buffer, std::uint32_t offset, std::span<const
     const std::size_t pieceBytes = UploadPieceBytes();
     for (std::size_t done = 0; done < bytes.size(); done += pieceBytes) {
         const frame::Range data = AppendData(bytes.subspan(done, std::min(pieceBytes, bytes.size() - done)));
+        ClaimAhead(frame.commands, sizeof(frame::Command));
         frame.commands.emplace_back(frame::BufferUpload{buffer.id, std::uint32_t(offset + done), data});
         EndUploadPiece();
     }
@@ -368,7 +366,21 @@ bool Recorder::Wait(std::uint64_t serial, std::chrono::nanoseconds timeout) {
     return Call([&](frame::Renderer& renderer) { return serial == 0 || renderer.Wait(serial, timeout); });
 }
 
-// ---- The last draw
+// ---- The last draws
+
+void Recorder::TakeBackDraws(std::uint64_t count) noexcept {
+    const auto kept = std::uint32_t(frame.draws.size() - std::min<std::uint64_t>(count, frame.draws.size()));
+    statistics.draws -= frame.draws.size() - kept;
+    frame.draws.erase(frame.draws.begin() + kept, frame.draws.end());
+    pass_.draws.first = std::min(pass_.draws.first, kept);
+    for (auto command = frame.commands.rbegin(); command != frame.commands.rend(); ++command) {
+        auto* pass = std::get_if<frame::Pass>(&*command);
+        if (!pass) continue;
+        const std::uint32_t first = std::min(pass->draws.first, kept);
+        pass->draws = {first, std::min(pass->draws.count, kept - first)};
+        if (first != 0 && first < kept) break;
+    }
+}
 
 void Recorder::RememberLastDraw() {
     const frame::Draw& draw = frame.draws.back();

@@ -84,13 +84,14 @@ public:
     /// The ranges must have been made in the present epoch. The caller fills in the geometry, where it lies: a copy of
     /// fields that were just written one by one would stall.
     template <class Geometry>
-    Geometry& AddDraw(std::uint32_t state, const frame::Shading& shading, bool testsDepth) {
+    Geometry& AddDraw(std::uint32_t state, const frame::Shading& shading, frame::Range uniforms, bool testsDepth) {
         ClaimAhead(frame.draws, sizeof(frame::Draw));
         // A copy is a few moves, where GCC would clear a new one with a slow string instruction.
         static constinit frame::Draw blank{.geometry = Geometry()};
         frame::Draw& draw = frame.draws.emplace_back(blank);
         draw.state = state;
         draw.shading = shading;
+        draw.shading.uniforms = uniforms;
         passTestsDepth_ |= testsDepth;
         ++statistics.draws;
         return *std::get_if<Geometry>(&draw.geometry);
@@ -122,10 +123,16 @@ public:
         array.insert(array.end(), items.begin(), items.end());
         return range;
     }
+    /// So that appending `count` items cannot fail.
+    template <class T>
+    static void MakeRoom(std::vector<T>& array, std::size_t count) {
+        if (array.capacity() - array.size() < count) array.reserve(std::bit_ceil(array.size() + count));
+    }
     /// Makes the items from `first` on a range, sharing the ones before them if those are the same.
     template <class T>
     static frame::Range InternTail(std::vector<T>& array, std::size_t first) {
         const std::size_t count = array.size() - first;
+        ClaimAhead(array, sizeof(T));
         if (count <= first && std::equal(array.begin() + first, array.end(), array.begin() + (first - count))) {
             array.resize(first);
             first -= count;
@@ -173,13 +180,15 @@ public:
     /// Submits frame `serial` if it is the one being recorded.
     bool Wait(std::uint64_t serial, std::chrono::nanoseconds timeout);
 
+    /// Removes the last `count` draws, or as many of them as have not been submitted.
+    void TakeBackDraws(std::uint64_t count) noexcept;
     /// Null if nothing has been drawn.
     const DrawRecord* LastDraw();
 
     frame::Frame frame;
     DeviceStatistics statistics;
     Event<> lost;
-    /// A public call has more to record, and may yet take back what it has.
+    /// A public call has more to record, and may yet take back its draws, so they are not submitted unasked.
     bool midCall = false;
 
 private:
@@ -219,12 +228,12 @@ private:
     template <class IdType, class Create>
     IdType CreateWithNewId(std::size_t bytes, Create create);
     template <class State, class Create>
-    bool Rename(State& state, std::size_t bytes, Create create);
+    bool Rename(State& state, std::size_t storageBytes, std::size_t uploadBytes, Create create);
 
     bool PassHasDraws() const { return frame.draws.size() > pass_.draws.first; }
     bool PassHasUsed(const Resource& resource) const { return resource.usedInPass == passNumber_; }
     /// Comes before any change of state that must not be made without its commands.
-    void MakeRoomForCommands(std::size_t count);
+    void MakeRoomForCommands(std::size_t count) { MakeRoom(frame.commands, count); }
     void ClosePass();
     /// The pass in this frame that last had the texture attached, if it may still be changed.
     frame::Pass* LastPassOf(const TextureState& texture);

@@ -116,6 +116,7 @@ void Rules::SetPolicy(Unsupported3DPolicy policy) {
 }
 
 void Rules::Check(const BlendState& state) const {
+    if (state == BlendState::Opaque || state == BlendState::AlphaBlend) return;
     bool extended = false;
     for (const Blend factor : {state.colorSource, state.colorDestination, state.alphaSource, state.alphaDestination}) {
         CheckEnum(factor, Blend::SourceAlphaSaturation, "Blend");

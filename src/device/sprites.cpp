@@ -4,7 +4,6 @@
 #include <optional>
 #include <utility>
 
-#include "base/scoped_flag.hpp"
 #include "device/core.hpp"
 #include "frame/sprite_lowering.hpp"
 
@@ -67,6 +66,15 @@ void SpriteTextures::Add(const GraphicsResource& owner, const Texture2D& texture
     state.spriteIndex = std::uint32_t(items_.size() - 1);
 }
 
+void SpriteTextures::MergeRepeats(std::span<frame::SpriteQuad> quads) {
+    const auto place = [&](std::size_t index) -> std::uint32_t& { return items_[index]->spriteIndex; };
+    for (std::size_t index = items_.size(); index-- > 0;) place(index) = std::uint32_t(index);
+    bool repeats = false;
+    for (std::size_t index = 0; index < items_.size(); ++index) repeats |= place(index) != index;
+    if (!repeats) return;
+    for (frame::SpriteQuad& quad : quads) quad.texture = place(quad.texture);
+}
+
 SpriteCheckpoint::SpriteCheckpoint(const GraphicsResource& owner, std::vector<std::byte>& spare)
     : SpriteCheckpoint(Live(owner), Live(owner).core->pipeline, spare) {}
 
@@ -77,9 +85,7 @@ SpriteCheckpoint::SpriteCheckpoint(const Resource& owner, const Pipeline& pipeli
       samplers_(pipeline.samplers_),
       textures_(pipeline.textures_),
       program_{.uniforms = std::move(spare)},
-      statistics_(pipeline.recorder_.statistics),
-      epoch_(pipeline.recorder_.Epoch()),
-      draws_(pipeline.recorder_.frame.draws.size()) {
+      statistics_(pipeline.recorder_.statistics) {
     program_ = pipeline.graphics_;
 }
 
@@ -92,13 +98,15 @@ void SpriteCheckpoint::Restore() noexcept {
     pipeline.samplers_ = samplers_;
     pipeline.textures_.swap(textures_);
     std::swap(pipeline.graphics_, program_);
-    if (recorder.Epoch() == epoch_) {
-        recorder.frame.draws.resize(draws_);
-        recorder.statistics.draws = statistics_.draws;
-        recorder.statistics.sprites = statistics_.sprites;
-    }
+    recorder.TakeBackDraws(recorder.statistics.draws - statistics_.draws);
+    if (recorder.statistics.draws == statistics_.draws) recorder.statistics.sprites = statistics_.sprites;
     recorder.InvalidateBindings();
 }
+
+FrameHold::FrameHold(const GraphicsResource& owner)
+    : core_(Live(owner).core->shared_from_this()), wasHeld_(std::exchange(core_->recorder.midCall, true)) {}
+
+FrameHold::~FrameHold() { core_->recorder.midCall = wasHeld_; }
 
 void Pipeline::Check(const SpriteSetup& setup) const {
     if (setup.blend != state_.blend) rules_.Check(setup.blend);
@@ -155,10 +163,10 @@ void Pipeline::DrawSprites(std::span<const frame::SpriteQuad> quads, std::vector
     if (!flat) return DrawSpritesAsMeshes(quads, textures, transform);
 
     // The draw must not fail once the batch's sprites have been taken.
-    frame.draws.reserve(std::bit_ceil(frame.draws.size() + 1));
+    Recorder::MakeRoom(frame.draws, 1);
     frame::Range range{0, std::uint32_t(quads.size())};
-    if (visible_ && takeable && frame.sprites.empty()) frame.sprites.swap(*takeable);
-    else if (visible_) range = Recorder::Append(frame.sprites, quads);
+    if (translated_.visible && takeable && frame.sprites.empty()) frame.sprites.swap(*takeable);
+    else if (translated_.visible) range = Recorder::Append(frame.sprites, quads);
     // Slot 0 is no part of a translation for sprites, so that stays valid.
     textures_[0] = last;
     Commit<frame::SpriteGeometry>([&](frame::SpriteGeometry& geometry) {
@@ -232,9 +240,7 @@ void CheckSpriteSetup(const GraphicsResource& owner, const SpriteSetup& setup) {
 
 void DrawSprites(const GraphicsResource& owner, std::span<const frame::SpriteQuad> quads,
                  const SpriteTextures& textures, const Matrix& transform) {
-    Core& core = *Live(owner).core;
-    const ScopedFlag holdFrame(core.recorder.midCall);
-    core.pipeline.DrawSprites(quads, nullptr, textures, transform);
+    Live(owner).core->pipeline.DrawSprites(quads, nullptr, textures, transform);
 }
 
 void DrawAndTakeSprites(const GraphicsResource& owner, std::vector<frame::SpriteQuad>& quads,

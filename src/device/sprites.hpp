@@ -28,6 +28,9 @@ public:
         return static_cast<const TextureState*>(Access::Peek(texture))->spriteIndex;
     }
 
+    /// Makes the quads of a texture that was added more than once name its first place.
+    void MergeRepeats(std::span<frame::SpriteQuad> quads);
+
     std::span<const std::shared_ptr<TextureState>> Items() const { return items_; }
     void Truncate(std::size_t count) { items_.resize(count); }
 
@@ -67,10 +70,21 @@ private:
     std::array<std::shared_ptr<TextureState>, kSamplerSlots> textures_;
     AppliedProgram program_;
     DeviceStatistics statistics_;
-    std::uint64_t epoch_;
-    std::size_t draws_;
 
     SpriteCheckpoint(const Resource& owner, const Pipeline& pipeline, std::vector<std::byte>& spare);
+};
+
+/// While it lives, nothing is submitted unasked, so that a checkpoint can still take the draws back.
+class FrameHold {
+public:
+    explicit FrameHold(const GraphicsResource& owner);
+    FrameHold(const FrameHold&) = delete;
+    ~FrameHold();
+
+private:
+    /// An effect may dispose of the device.
+    std::shared_ptr<Core> core_;
+    bool wasHeld_;
 };
 
 /// Draws with the device's states and the program last applied, and leaves the last quad's texture in slot 0.
@@ -78,7 +92,7 @@ private:
 /// `transform` is the batch's; it may have perspective. A program with a vertex shader of its own gets the corners
 /// untransformed, as VertexPositionColorTexture, as in XNA.
 ///
-/// This is for a pass that is not the last: it never submits the frame.
+/// This is for a pass that is not the last, under a FrameHold.
 void DrawSprites(const GraphicsResource& owner, std::span<const frame::SpriteQuad> quads,
                  const SpriteTextures& textures, const Matrix& transform);
 

@@ -140,15 +140,14 @@ struct SpriteBatch::State {
 
     /// As in XNA, sprites are stretched by any change in the viewport's size since Begin.
     [[gnu::noinline]] void DrawImmediately(const SpriteBatch& batch) {
-        // Only an effect changes the device before the draw has been checked.
-        std::optional<device::SpriteCheckpoint> before;
         try {
-            if (options.effect) before.emplace(batch, checkpointMemory);
             const Vector2 stretch = SizeOf(batch.GetDevice().GetViewport().Bounds()) / viewportAtBegin;
-            DrawPasses(batch,
-                       stretch == Vector2{1} ? options.transform : CreateScale({stretch, 1}) * options.transform);
+            const Matrix transform =
+                stretch == Vector2{1} ? options.transform : CreateScale({stretch, 1}) * options.transform;
+            // Only an effect changes the device before the draw has been checked.
+            if (options.effect) AllOrNothing(batch, [&] { DrawPasses(batch, transform); });
+            else DrawPasses(batch, transform);
         } catch (...) {
-            if (before) before->Restore();
             Forget();
             throw;
         }
@@ -156,11 +155,19 @@ struct SpriteBatch::State {
     }
 
     void DrawDeferred(const SpriteBatch& batch) {
-        device::SpriteCheckpoint before(batch, checkpointMemory);
-        try {
+        AllOrNothing(batch, [&] {
             device::ApplySpriteSetup(batch, SetupOf(options));
+            if (options.sort == SpriteSortMode::Texture) textures.MergeRepeats(quads);
             sorter.Sort(quads, options.sort);
             DrawPasses(batch, options.transform);
+        });
+    }
+
+    template <class Work>
+    void AllOrNothing(const SpriteBatch& batch, Work work) {
+        device::SpriteCheckpoint before(batch, checkpointMemory);
+        try {
+            work();
         } catch (...) {
             before.Restore();
             throw;
@@ -171,11 +178,17 @@ struct SpriteBatch::State {
         if (quads.empty()) return;
         const int passes = options.effect ? options.effect->PassCount() : 1;
         for (int pass = 0; pass < passes; ++pass) {
+            std::optional<device::FrameHold> hold;
+            if (passes > 1) hold.emplace(batch);
             if (options.effect) options.effect->Apply(pass);
             const std::optional<Matrix> camera = CameraOf(options.effect);
             if (camera && device::DrawAndTakeAsStockSprites(batch, quads, textures, *camera)) return;
-            if (pass + 1 < passes) device::DrawSprites(batch, quads, textures, transform);
-            else device::DrawAndTakeSprites(batch, quads, textures, transform);
+            if (pass + 1 < passes) {
+                device::DrawSprites(batch, quads, textures, transform);
+            } else {
+                hold.reset();
+                device::DrawAndTakeSprites(batch, quads, textures, transform);
+            }
         }
     }
 

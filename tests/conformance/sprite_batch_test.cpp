@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 #include <limits>
 #include <numbers>
 #include <random>
@@ -246,33 +247,64 @@ CONFORMANCE(SpriteBatch, ABasicEffectAsACameraDrawsAsAnyOtherDoes, Feature::Thre
     EXPECT_TRUE(std::ranges::equal(asSprites.Pixels(), asMeshes.Pixels()));
 }
 
-/// Its first pass leaves the stock sprite program in place.
+/// Calls `work` in each pass, and leaves the stock sprite program in place.
 class FailsOnSecondPass : public Effect {
 public:
-    explicit FailsOnSecondPass(GraphicsDevice& device) : Effect(device) {}
+    FailsOnSecondPass(GraphicsDevice& device, std::function<void()> work) : Effect(device), work_(std::move(work)) {}
     int PassCount() const override { return 2; }
 
 private:
     void OnApply(int pass) override {
+        work_();
         if (pass == 1) throw ArgumentError("no second pass");
         GetDevice().SetSamplerState(1, SamplerState::PointClamp);
     }
+
+    std::function<void()> work_;
 };
 
 CONFORMANCE(SpriteBatch, AnEffectThatThrowsTakesItsEarlierPassesBack) {
-    const Texture2D green = Texel(device, kG);
-    FailsOnSecondPass effect(device);
+    Texture2D green = Texel(device, kG), large(device, {512, 256});
+    const std::vector<Color> texels(512 * 256);
+    const std::function<void()> works[] = {
+        [] {},
+        [&] { large.SetData(texels); },
+        [&] { green.SetData(std::array{kG}); },
+        [&] { Texture2D(device, {1, 1}).Dispose(); },
+        [&] { device.SetRenderTarget(nullptr); },
+    };
     SpriteBatch batch(device);
-    device.Clear(kR);
-    const SamplerState before = device.GetSamplerState(1);
-    batch.Begin({.effect = &effect});
-    batch.Draw(green, Vector2{0}, kWhite);
-    EXPECT_THROW(batch.End(), ArgumentError);
-    batch.Begin({.sort = SpriteSortMode::Immediate, .effect = &effect});
-    EXPECT_THROW(batch.Draw(green, Vector2{0}, kWhite), ArgumentError);
-    batch.End();
-    EXPECT_EQ(device.GetSamplerState(1), before);
-    EXPECT_EQ(device.ReadBackBuffer().Pixels()[0], kR);
+    for (const std::function<void()>& work : works) {
+        SCOPED_TRACE(&work - works);
+        FailsOnSecondPass effect(device, work);
+        device.Clear(kR);
+        const SamplerState before = device.GetSamplerState(1);
+        const std::uint64_t draws = device.GetStatistics().draws;
+        batch.Begin({.effect = &effect});
+        batch.Draw(green, Vector2{0}, kWhite);
+        EXPECT_THROW(batch.End(), ArgumentError);
+        batch.Begin({.sort = SpriteSortMode::Immediate, .effect = &effect});
+        EXPECT_THROW(batch.Draw(green, Vector2{0}, kWhite), ArgumentError);
+        batch.End();
+        EXPECT_EQ(device.GetSamplerState(1), before);
+        EXPECT_EQ(device.GetStatistics().draws, draws);
+        EXPECT_EQ(device.ReadBackBuffer().Pixels()[0], kR);
+    }
+}
+
+CONFORMANCE(SpriteBatch, SortsByTextureWhileAnotherBatchUsesTheSameOnes) {
+    const Texture2D red = Texel(device, kR), green = Texel(device, kG);
+    SpriteBatch sorted(device), other(device);
+    sorted.Begin({.sort = SpriteSortMode::Texture});
+    other.Begin();
+    sorted.Draw(red, Vector2{1, 0}, kWhite);
+    sorted.Draw(green, Vector2{0}, kWhite);
+    other.Draw(green, Vector2{0, 1}, kWhite);
+    other.Draw(red, Vector2{1, 1}, kWhite);
+    sorted.Draw(red, Vector2{0}, kWhite);
+    sorted.End();
+    other.End();
+    EXPECT_TRUE(LooksLike(device.ReadBackBuffer(Rect{0, 0, 2, 2}), {"GR", "GR"}));
 }
 
 CONFORMANCE(SpriteBatch, MisuseIsNamedAndLeavesItUsable) {
