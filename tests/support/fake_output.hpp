@@ -33,7 +33,8 @@ struct Faults {
 
 class FakeWindow final : public platform::NullWindow {
 public:
-    FakeWindow(const platform::WindowDesc& desc, Faults& faults) : NullWindow(desc), faults_(faults) {
+    FakeWindow(const platform::WindowDesc& desc, Faults& faults)
+        : NullWindow(desc), faults_(faults), size_(NullWindow::GetSize()) {
         faults_.Step("window");
         ++faults_.windows;
     }
@@ -42,13 +43,14 @@ public:
         --faults_.windows;
     }
 
-    Size GetSize() const override { return IsFullScreen() ? kScreen : NullWindow::GetSize(); }
+    Size GetSize() const override { return IsFullScreen() ? kScreen : size_; }
     Size GetPixelSize() const override {
         return IsMinimized() ? Size{} : Size{GetSize().width * scale, GetSize().height * scale};
     }
+    /// Stands for the desktop too, which can leave a window no area.
     void SetSize(Size size) override {
         faults_.Step("size");
-        NullWindow::SetSize(size);
+        size_ = size;
     }
     void SetFullScreen(bool on) override {
         faults_.Step("full screen");
@@ -92,6 +94,7 @@ public:
 
 private:
     Faults& faults_;
+    Size size_;
     Image memory_;
 };
 
