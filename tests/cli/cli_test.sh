@@ -90,5 +90,5 @@ grep -q '&#60;b&#62;.png' report.html
 [[ $(grep -o 'data:image/png;base64,iVBORw0KGgo' report.html | wc -l) == 3 ]]
 "$tessera" compare plain.png fixed.png --tolerance 255 >/dev/null
 if "$tessera" compare plain.png plain.png >/dev/full 2>error; then false; fi
-grep -q 'cannot write standard output' error
+grep -q 'cannot write.*No space left' error
 refuses 2 'two files or two folders' "$tessera" compare whole plain.png
