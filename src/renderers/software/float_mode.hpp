@@ -1,10 +1,10 @@
 // The floating-point mode in which pixels are computed.
 #pragma once
 
+#include <cfenv>
+
 #if defined(__x86_64__) || defined(_M_X64)
 #include <xmmintrin.h>
-#else
-#include <cfenv>
 #endif
 
 namespace tessera::software {
@@ -17,11 +17,18 @@ public:
     StandardFloatMode& operator=(const StandardFloatMode&) = delete;
 
 #if defined(__x86_64__) || defined(_M_X64)
-    // <cfenv> would also save and load the x87 unit's state, which is slow.
-    StandardFloatMode() { _mm_setcsr(_MM_MASK_MASK); }
-    ~StandardFloatMode() { _mm_setcsr(saved_); }
+    // Saving and loading all of the x87 unit's state is slow. Its rounding matters, since MinGW's lrint uses it.
+    StandardFloatMode() {
+        std::fesetround(FE_TONEAREST);
+        _mm_setcsr(_MM_MASK_MASK);
+    }
+    ~StandardFloatMode() {
+        std::fesetround(rounding_);
+        _mm_setcsr(saved_);
+    }
 
 private:
+    int rounding_ = std::fegetround();
     unsigned saved_ = _mm_getcsr();
 #else
     StandardFloatMode() {
