@@ -139,6 +139,7 @@ std::vector<Vector> MostRead(const Code& code, int count) {
                 reads[source] += 1 + kTurns * loops;
     }
     std::vector<Vector> vectors;
+    vectors.reserve(reads.size());
     for (const auto& [vector, times] : reads) vectors.push_back(vector);
     std::ranges::stable_sort(vectors, std::greater(), [&](Vector vector) { return reads[vector]; });
     vectors.resize(std::size_t(std::clamp(count, 0, int(vectors.size()))));
